@@ -1,0 +1,37 @@
+"""The centerline: the vessel mask, joined up by the network's centerline output, then thinned."""
+
+import cv2
+import numpy as np
+
+from mscnet.frame import Frame
+from mscnet.maps import Maps
+from mscnet.thinning import NEIGHBOURS, thin
+
+SHORTEST_PIECE = 0.02  # of the frame's side; anything shorter and unconnected is a speck
+
+
+def trace_centerline(maps: Maps) -> np.ndarray:
+    """A one-pixel boolean centerline in the maps' frame."""
+    support = maps.in_frame("vessel") > maps.thresholds["vessel"]
+    if "centerline" in maps:
+        support |= maps.in_frame("centerline") > maps.thresholds["centerline"]
+    skeleton = thin(support)
+    _, pieces, stats, _ = cv2.connectedComponentsWithStats(skeleton.view(np.uint8))
+    keep = stats[:, cv2.CC_STAT_AREA] >= SHORTEST_PIECE * maps.frame.side
+    skeleton[skeleton] = keep[pieces[skeleton]]
+    return skeleton
+
+
+def centerline_in_photo(skeleton: np.ndarray, frame: Frame) -> np.ndarray:
+    """Redraw a frame's skeleton at the photograph's resolution, still connected and one pixel wide."""
+    padded = np.pad(skeleton, 1)
+    pixels = np.column_stack(np.divmod(np.flatnonzero(skeleton), skeleton.shape[1]))
+    along = np.linspace(0, 1, int(np.ceil(frame.scale.max())) + 1)[:, None, None]
+    points = [pixels.astype(float)]
+    for step in NEIGHBOURS[:4]:
+        starts = pixels[padded[tuple((pixels + step + 1).T)]]
+        points.append((starts + along * step).reshape(-1, 2))
+    drawn = np.rint(frame.points_to_photo(np.concatenate(points))).astype(int)
+    centerline = np.zeros(frame.shape, bool)
+    centerline[tuple(drawn.clip(0, np.array(frame.shape) - 1).T)] = True
+    return thin(centerline)

@@ -1,0 +1,26 @@
+"""The command line: parse, call the library, print. Commands import the library only when they run."""
+
+import sys
+
+import typer
+
+from mscnet.cli import analyze, evaluate, reproduce, train, view
+from mscnet.errors import InputError, UsageError
+
+app = typer.Typer(
+    help="Retinal vessels from fundus photographs. Research software, not a medical device.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,  # rich would double the time that --help takes
+)
+for module in (analyze, view, evaluate, train, reproduce):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UsageError, InputError) as error:
+        typer.echo(f"mscnet: {error}", err=True)
+        sys.exit(2)

@@ -1,0 +1,5 @@
+"""`mscnet analyze`."""
+
+import typer
+
+commands = typer.Typer()

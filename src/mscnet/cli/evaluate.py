@@ -1,0 +1,5 @@
+"""`mscnet evaluate`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`mscnet reproduce`."""
+
+import typer
+
+commands = typer.Typer()

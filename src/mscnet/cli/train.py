@@ -1,0 +1,5 @@
+"""`mscnet train`."""
+
+import typer
+
+commands = typer.Typer()

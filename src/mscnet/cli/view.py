@@ -1,0 +1,5 @@
+"""`mscnet view`."""
+
+import typer
+
+commands = typer.Typer()

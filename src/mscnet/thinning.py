@@ -1,0 +1,48 @@
+"""Thinning to one pixel, in time that follows the number of set pixels rather than the image's size."""
+
+import cv2
+import numpy as np
+
+# Anticlockwise from east; neighbour i is bit i of a pixel's code.
+NEIGHBOURS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
+
+
+def _deletion_tables() -> list[np.ndarray]:
+    """Which of the 256 neighbourhoods each of the two alternating passes deletes (Guo and Hall, 1989)."""
+    x = ((np.arange(256) >> np.arange(8)[:, None]) & 1).astype(bool)
+    sides, corners, next_sides = x[0::2], x[1::2], np.roll(x, -2, axis=0)[0::2]
+    keeps_topology = (~sides & (corners | next_sides)).sum(axis=0) == 1
+    pairs = np.minimum((sides | corners).sum(axis=0), (corners | next_sides).sum(axis=0))
+    removable = keeps_topology & (pairs >= 2) & (pairs <= 3)
+    return [removable & ~((y[1] | y[2] | ~y[7]) & y[0]) for y in (x, np.roll(x, 4, axis=0))]
+
+
+_DELETES = _deletion_tables()
+
+
+def thin(mask: np.ndarray) -> np.ndarray:
+    """The 8-connected, one-pixel skeleton of a boolean mask. Pieces and holes are kept, and so are diagonal tubes."""
+    padded = np.pad(mask.astype(bool, copy=False), 1).view(np.uint8)
+    padded = np.ascontiguousarray(padded)
+    flat, steps = padded.ravel(), NEIGHBOURS @ (padded.shape[1], 1)
+    interior = cv2.erode(padded, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
+    # A pixel needs another look only in the two passes after a neighbour went.
+    fresh, stale = np.flatnonzero(padded > interior), np.empty(0, np.intp)
+    turn = 0
+    while len(fresh) or len(stale):
+        pixels = _distinct(np.concatenate([fresh, stale]))
+        pixels = pixels[flat[pixels].view(bool)]
+        codes = np.zeros(len(pixels), np.uint8)
+        for bit, step in enumerate(steps):
+            codes |= flat[pixels + step] << bit
+        gone = pixels[_DELETES[turn % 2][codes]]
+        flat[gone] = 0
+        touched = (gone + steps[:, None]).ravel()
+        fresh, stale = touched[flat[touched].view(bool)], fresh
+        turn += 1
+    return padded[1:-1, 1:-1].astype(bool)
+
+
+def _distinct(values: np.ndarray) -> np.ndarray:
+    values = np.sort(values.astype(np.uint32))  # 32-bit sorts are vectorised, and much faster than np.unique
+    return values[np.diff(values, prepend=np.uint32(0)) != 0].astype(np.intp)

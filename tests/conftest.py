@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import mscnet
+
+settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets."""
+    folder = Path(os.environ.get("MSCNET_DATA", Path(__file__).parents[2] / "shared" / "data"))
+    if not folder.is_dir():
+        pytest.skip("needs the public data sets; set MSCNET_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The bundled photograph: a left eye, 1411 px square."""
+    return Path(mscnet.__file__).parent / "sample" / "retina.jpg"
+
+
+@pytest.fixture(scope="session")
+def sample_result(sample):
+    return mscnet.analyze(sample)
