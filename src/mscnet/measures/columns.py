@@ -1,0 +1,111 @@
+"""The columns of `measurements.csv`: the one place for their names, order, units, definitions and citations."""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+Cell = float | int | str | None
+
+KINDS = {"": "all vessels", "artery_": "arteries", "vein_": "veins"}
+REGIONS = {"": "the whole field", "zone_b_": "zone B", "zone_c_": "zone C"}
+LENGTH_UNITS = {"px": "pixels", "dd": "disc diameters", "um": "micrometres"}
+
+KNUDTSON = "Knudtson et al., Current Eye Research 2003"
+HUBBARD = "Hubbard et al., Ophthalmology 1999"
+HART = "Hart et al., International Journal of Medical Informatics 1999"
+GRISAN = "Grisan, Foracchia and Ruggeri, IEEE TMI 2008"
+
+
+@dataclass(frozen=True)
+class Column:
+    """`type` is that of a cell which is not empty. The column is repeated with each prefix in `regions` and `kinds`."""
+
+    name: str
+    unit: str
+    definition: str
+    citation: str = ""
+    type: type = float
+    regions: tuple[str, ...] = ("",)
+    kinds: tuple[str, ...] = ("",)
+
+
+def _text(name: str, definition: str) -> Column:
+    return Column(name, "", definition, type=str)
+
+
+def _in_units(column: Column, units: tuple[str, ...] = tuple(LENGTH_UNITS)) -> list[Column]:
+    return [replace(column, name=f"{column.name}_{unit}", unit=LENGTH_UNITS[unit]) for unit in units]
+
+
+def _split(name: str, unit: str, definition: str, citation: str = "", cell: type = float) -> Column:
+    return Column(name, unit, definition, citation, cell, tuple(REGIONS), tuple(KINDS))
+
+
+FAMILIES: dict[str, list[Column]] = {
+    "The input": [
+        _text("image", "The path below the input folder, or the file's name"),
+        _text("status", "`ok`, `failed` or `skipped`"),
+        _text("reason", "Why the input failed or was skipped, or why some cells of an `ok` row are empty"),
+        _text("flags", "Warnings, separated by `;`"),
+        Column("quality", "0 to 1", "How far the measurements can be trusted; empty for a mask"),
+        Column("field_diameter_px", "pixels", "Diameter of the field of view"),
+        Column("um_per_px", "micrometres per pixel", "The scale behind every `_um` column"),
+        _text("scale_source", "`given`, `dicom`, or `unknown`, which leaves every `_um` column empty"),
+    ],
+    "Disc and fovea": [
+        _text("laterality", "`left` or `right` eye"),
+        _text("centring", "`disc` or `macula`: whichever is nearer the middle of the field"),
+        Column("disc_x", "pixels", "Centre of the optic disc, from the left"),
+        Column("disc_y", "pixels", "Centre of the optic disc, from the top"),
+        *_in_units(Column("disc_diameter", "", "Diameter of a circle with the disc's area"), ("px", "um")),
+        Column("fovea_x", "pixels", "The fovea, from the left"),
+        Column("fovea_y", "pixels", "The fovea, from the top"),
+        *_in_units(Column("disc_fovea_distance", "", "From the disc's centre to the fovea")),
+        Column("zone_b_visible", "0 to 1", "Share of zone B that is inside the field"),
+        Column("zone_c_visible", "0 to 1", "Share of zone C that is inside the field"),
+    ],
+    "Central retinal equivalents": [
+        *_in_units(Column("crae", "", "Central retinal artery equivalent, from zone B's six widest", KNUDTSON)),
+        *_in_units(Column("crve", "", "Central retinal vein equivalent, from zone B's six widest", KNUDTSON)),
+        Column("avr", "ratio", "CRAE / CRVE", KNUDTSON),
+        Column("crae_vessels", "count", "Arteries that went into CRAE, at most six", type=int),
+        Column("crve_vessels", "count", "Veins that went into CRVE, at most six", type=int),
+        Column("crae_hubbard_um", "micrometres", "CRAE of the same arteries by the Parr-Hubbard formula", HUBBARD),
+        Column("crve_hubbard_um", "micrometres", "CRVE of the same veins by Hubbard's formula", HUBBARD),
+    ],
+    "Density and fractal dimension": [
+        _split("vessel_density", "0 to 1", "Vessel area over the visible area"),
+        replace(_split("fractal_dimension", "none", "Box-counting dimension of the mask"), regions=("", "zone_c_")),
+    ],
+    "Length and caliber": [
+        *_in_units(_split("length", "", "Total length of the smooth, sub-pixel centerline")),
+        *_in_units(_split("caliber", "", "Length-weighted mean width")),
+    ],
+    "Tortuosity": [
+        _split("tortuosity", "ratio", "Length-weighted mean of arc / chord over segments, with no cap", HART),
+        _split("curvature", "per field diameter", "Mean absolute curvature", HART),
+        _split("squared_curvature", "per field diameter squared", "Mean squared curvature", HART),
+        _split("tortuosity_density", "per field diameter", "Length-weighted mean over whole vessels", GRISAN),
+    ],
+    "Branching": [
+        _split("bifurcations", "count", "Places where a vessel divides", cell=int),
+        replace(_split("crossings", "count", "Places where one vessel passes over another", cell=int), kinds=("",)),
+        _split("branching_angle_deg", "degrees", "Mean angle between the two daughters of a bifurcation"),
+        _split("branching_coefficient", "ratio", "Median of the daughters' summed squared widths over the parent's"),
+    ],
+}
+
+
+def _variant(column: Column, region: str, kind: str) -> Column:
+    scope = f" ({KINDS[kind]} in {REGIONS[region]})" if region or kind else ""
+    return Column(region + kind + column.name, column.unit, column.definition + scope, column.citation, column.type)
+
+
+# Whole-field columns for all vessels come first, so that the table's first screen has the usual ones.
+COLUMNS: tuple[Column, ...] = tuple(
+    _variant(column, region, kind)
+    for region, kind in product(REGIONS, KINDS)
+    for family in FAMILIES.values()
+    for column in family
+    if region in column.regions and kind in column.kinds
+)
+NAMES: tuple[str, ...] = tuple(column.name for column in COLUMNS)

@@ -1,0 +1,18 @@
+"""Micrometres for each pixel."""
+
+from mscnet.errors import UsageError
+
+# From adaptive optics to a thumbnail. Millimetres (0.006) and nanometres (6000) fall well outside.
+PLAUSIBLE_UM_PER_PX = (0.5, 100.0)
+
+
+def is_plausible(um_per_px: float) -> bool:
+    return PLAUSIBLE_UM_PER_PX[0] <= um_per_px <= PLAUSIBLE_UM_PER_PX[1]
+
+
+def check_scale(um_per_px: float | None) -> None:
+    """Raise `UsageError` for a scale that no fundus camera has."""
+    if um_per_px is not None and not is_plausible(um_per_px):
+        low, high = PLAUSIBLE_UM_PER_PX
+        hint = f"; if that is millimetres, give {1000 * um_per_px:g}" if is_plausible(1000 * um_per_px) else ""
+        raise UsageError(f"a scale of {um_per_px:g} micrometres per pixel is not between {low:g} and {high:g}{hint}")
