@@ -33,13 +33,13 @@ class Frame:
     def points_to_frame(self, points: np.ndarray) -> np.ndarray:
         return (points - np.array([self.top, self.left]) + 0.5) / self.scale - 0.5
 
-    def to_frame(self, image: np.ndarray) -> np.ndarray:
+    def to_frame(self, image: np.ndarray, enlarging: int = cv2.INTER_CUBIC) -> np.ndarray:
         """Cut out and resample a uint8 or float32 image; the overhang is 0."""
         in_photo, in_box = self._overlap()
         box = np.zeros((self.height, self.width, *image.shape[2:]), image.dtype)
         box[in_box] = image[in_photo]
         shrinking = self.height * self.width > self.side**2
-        return cv2.resize(box, (self.side, self.side), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
+        return cv2.resize(box, (self.side, self.side), interpolation=cv2.INTER_AREA if shrinking else enlarging)
 
     def to_photo(self, plane: np.ndarray) -> np.ndarray:
         """Resample a uint8 or float32 plane that covers the frame, at any resolution, to the photograph."""

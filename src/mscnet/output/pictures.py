@@ -1,7 +1,17 @@
 """Masks and overlays as image files' bytes."""
 
+from io import BytesIO
+
 import cv2
 import numpy as np
+from PIL import Image
+
+# Blue, green, red, as OpenCV encodes them.
+_VESSEL, _ARTERY, _VEIN, _CROSSING = (215, 235, 60), (70, 55, 255), (255, 150, 40), (235, 110, 215)
+_LANDMARK = (150, 255, 190)
+_TINT = 0.7
+# Swaps to BGR and mutes the photograph, so that red arteries stand out from an orange fundus.
+_MUTED = 0.85 * (0.6 * np.eye(3)[::-1] + 0.4 * np.array([0.3, 0.59, 0.11]))
 
 
 def mask_png(mask: np.ndarray) -> bytes:
@@ -9,9 +19,46 @@ def mask_png(mask: np.ndarray) -> bytes:
     return cv2.imencode(".png", mask.view(np.uint8), [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes()
 
 
-def overlay_jpeg(pixels: np.ndarray, vessels: np.ndarray, centerline: np.ndarray) -> bytes:
-    """The vessels tinted over the photograph."""
-    picture = pixels[..., ::-1].copy()
-    picture[vessels] = picture[vessels] // 2 + np.array([120, 110, 20], np.uint8)
-    picture[centerline] = 255
-    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+def artery_vein_png(artery: np.ndarray, vein: np.ndarray) -> bytes:
+    """Red arteries, blue veins and green where both are set, as in RITE."""
+    # A palette is a third of the bytes to compress, which is most of the time on a large photograph.
+    picture = Image.fromarray(cv2.scaleAdd(vein.view(np.uint8), 2, artery.view(np.uint8)))
+    picture.putpalette([0, 0, 0, 255, 0, 0, 0, 0, 255, 0, 255, 0])
+    stream = BytesIO()
+    picture.save(stream, "PNG", compress_level=1)
+    return stream.getvalue()
+
+
+def overlay_jpeg(
+    pixels: np.ndarray,
+    vessels: np.ndarray,
+    centerline: np.ndarray,
+    artery: np.ndarray | None = None,
+    vein: np.ndarray | None = None,
+    disc_outline: np.ndarray | None = None,
+    fovea: tuple[float, float] | None = None,
+) -> bytes:
+    """The findings drawn over an RGB photograph. Masks are boolean; points are (row, column)."""
+    picture = cv2.transform(pixels, _MUTED)
+    flat, on_vessel = picture.reshape(-1, 3), np.flatnonzero(vessels)
+    kinds = np.zeros(len(on_vessel), np.uint8)
+    if artery is not None and vein is not None:
+        kinds = artery.ravel()[on_vessel] + 2 * vein.ravel()[on_vessel].view(np.uint8)
+    colours = np.array([_VESSEL, _ARTERY, _VEIN, _CROSSING], np.uint8).take(kinds, axis=0)
+    _blend(flat, on_vessel, colours, _TINT)
+    on_line = np.flatnonzero(centerline)
+    _blend(flat, on_line, np.full((len(on_line), 3), 255, np.uint8), min(0.9, max(picture.shape) / 3000))
+
+    stroke = max(1, round(max(picture.shape) / 700))
+    if disc_outline is not None:
+        corners = np.rint(disc_outline[:, ::-1] * 16).astype(np.int32)
+        cv2.polylines(picture, [corners], True, _LANDMARK, stroke, cv2.LINE_AA, shift=4)
+    if fovea is not None:
+        at = (round(fovea[1]), round(fovea[0]))
+        cv2.drawMarker(picture, at, _LANDMARK, cv2.MARKER_CROSS, 14 * stroke, stroke, cv2.LINE_AA)
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
+
+
+def _blend(flat: np.ndarray, places: np.ndarray, colours: np.ndarray, strength: float) -> None:
+    if len(places):
+        flat[places] = cv2.addWeighted(flat.take(places, axis=0), 1 - strength, colours, strength, 0)

@@ -1,0 +1,1 @@
+"""Networks, losses and the one trainer. Needs the `train` extra."""

@@ -1,0 +1,82 @@
+"""Losses. Tensors are (batch, 1, rows, columns), and sums run over the whole batch."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from mscnet.training.batch import Batch
+
+
+class ClDiceLoss(nn.Module):
+    """Equations 11 to 13: each predicted output must lie on the other one's label. Takes probabilities.
+
+    `smoothing` keeps the loss defined on crops without vessels.
+    """
+
+    def __init__(self, smoothing: float = 1.0) -> None:
+        super().__init__()
+        self.smoothing = smoothing
+
+    def forward(self, vessel: Tensor, centerline: Tensor, true_vessel: Tensor, true_centerline: Tensor) -> Tensor:
+        precision = ((centerline * true_vessel).sum() + self.smoothing) / (centerline.sum() + self.smoothing)
+        sensitivity = ((true_centerline * vessel).sum() + self.smoothing) / (true_centerline.sum() + self.smoothing)
+        return 1 - 2 * precision * sensitivity / (precision + sensitivity)
+
+
+class CompactLoss(nn.Module):
+    """The default model's loss. Each sample trains only the outputs that it has labels for."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.cl_dice = ClDiceLoss()
+
+    def forward(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        return self._vessels(logits, batch) + 0.6 * self._artery_vein(logits, batch) + self._landmarks(logits, batch)
+
+    def _vessels(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        weight, names = batch.weight("vessel"), ("vessel", "centerline")
+        (vessel, ridge), (true_vessel, true_ridge) = (
+            [logits[n].sigmoid() for n in names],
+            [batch.labels[n] for n in names],
+        )
+        # Squaring narrows the ridges to nearly the one-pixel lines that clDice is defined on.
+        loss = 0.1 * self.cl_dice(vessel, ridge.square() * weight, true_vessel, true_ridge.square() * weight)
+        for name, probability in zip(names, (vessel, ridge), strict=True):
+            target = batch.labels[name]
+            loss = loss + _cross_entropy(logits[name], target, weight) + _graded_dice(probability, target, weight)
+        return loss
+
+    def _artery_vein(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        """Scored on vessels only, with thin ones weighted up by their centerline."""
+        artery, vein, ridge = (
+            _reduced(batch.labels[name], logits["artery"]) for name in ("artery", "vein", "centerline")
+        )
+        cover = torch.maximum(artery, vein)
+        weight = batch.known["artery"] * cover * (1 + 2 * ridge)
+        cover = (artery + vein).clamp(1e-4, 1)
+        return _cross_entropy(logits["artery"], artery / cover, weight) + _cross_entropy(
+            logits["vein"], vein / cover, weight
+        )
+
+    def _landmarks(self, logits: dict[str, Tensor], batch: Batch) -> Tensor:
+        inside, loss = _reduced(batch.inside, logits["disc"]), batch.inside.new_zeros(())
+        for name in ("disc", "fovea"):
+            target, weight = _reduced(batch.labels[name], logits[name]), batch.known[name] * inside
+            loss = loss + 2 * _cross_entropy(logits[name], target, weight)
+            loss = loss + 0.2 * _graded_dice(logits[name].sigmoid(), target, weight)
+        return loss
+
+
+def _reduced(label: Tensor, like: Tensor) -> Tensor:
+    return F.avg_pool2d(label, label.shape[-1] // like.shape[-1])
+
+
+def _cross_entropy(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+    return F.binary_cross_entropy_with_logits(logits, target, weight, reduction="sum") / (weight.sum() + 1)
+
+
+def _graded_dice(probability: Tensor, target: Tensor, weight: Tensor) -> Tensor:
+    """The squared form of Dice, which unlike equation 9 is least where a graded target is matched."""
+    return ((probability - target).square() * weight).sum() / (
+        ((probability.square() + target.square()) * weight).sum() + 50
+    )
