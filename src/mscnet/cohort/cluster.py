@@ -1,0 +1,51 @@
+"""Workers on an existing Dask cluster."""
+
+import contextlib
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from typing import Any
+
+from mscnet.cohort.workers import Pool, Worker
+from mscnet.errors import UsageError
+
+log = logging.getLogger(__name__)
+
+CONNECT_TIMEOUT_S = 10
+RECOUNT_INTERVAL_S = 2
+_this_thread = threading.local()
+
+
+@contextlib.contextmanager
+def cluster_pool(address: str) -> Iterator[Pool]:
+    """The cluster's workers, which may come and go. The cluster itself is left running."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise UsageError("--scheduler needs Dask: pip install 'mscnet[cluster]'") from error
+    try:
+        client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
+
+    @lru_cache(maxsize=1)
+    def threads(_period: float) -> int:
+        return sum(client.nthreads().values())
+
+    with client:
+        if not client.nthreads():
+            log.warning("the cluster at %s has no workers yet; waiting for them", address)
+        executor = client.get_executor(pure=False)
+        yield Pool(
+            lambda *request, timeout=None: executor.submit(_call_in_own_process, timeout, *request),
+            lambda: 2 * threads(time.monotonic() // RECOUNT_INTERVAL_S) + 2,
+        )
+
+
+def _call_in_own_process(timeout: float | None, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Each Dask thread has a process of ours: one bad file cannot take the cluster down, and rows match a local run."""
+    if not hasattr(_this_thread, "worker"):
+        _this_thread.worker = Worker()
+    return _this_thread.worker.call(function, *arguments, timeout=timeout)

@@ -1,0 +1,153 @@
+"""What a worker does with one input."""
+
+import logging
+import os
+import stat
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mscnet.errors import InputError, NotApplicableError
+from mscnet.measures.columns import NAMES
+from mscnet.output.folder import Origin, sha256_of, stamp_of
+from mscnet.output.manifest import Method
+from mscnet.output.writer import Record
+
+if TYPE_CHECKING:
+    from mscnet.model import Model
+    from mscnet.result import Result
+
+log = logging.getLogger(__name__)
+
+SAVED_SUFFIXES = {"all": ("",), "masks": (".png",), "none": ()}
+HASHED_BYTES_LIMIT = 2**28
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    """One input, with what is particular to it. Paths are absolute."""
+
+    image: str
+    path: str
+    um_per_px: float | None = None
+    disc: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`method` is the worker's own, so that one with another model or version cannot go unnoticed."""
+
+    record: Record
+    files: Mapping[str, bytes]
+    method: Method
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job(ABC):
+    """What all inputs of a run share. `token` keeps a long-lived worker from reusing what it loaded for another run."""
+
+    save: str = "all"
+    token: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    @abstractmethod
+    def method(self) -> Method:
+        """Load all that is needed, and say what the results are made by."""
+
+    @abstractmethod
+    def result(self, task: Task) -> "Result": ...
+
+    def run(self, task: Task) -> Outcome:
+        """A row for the input, whatever is wrong with it."""
+        method, origin = self.method(), Origin(task.path, um_per_px=task.um_per_px)
+        try:
+            origin = _origin(task)
+            result = self.result(task)
+            files = result.files() if SAVED_SUFFIXES[self.save] else {}
+            files = {name: content for name, content in files.items() if name.endswith(SAVED_SUFFIXES[self.save])}
+            origin = replace(origin, saved=self.save)
+            return Outcome(Record.of_row(task.image, origin, result.row(), method), files, method)
+        except Exception as error:
+            if not isinstance(error, InputError):
+                origin = replace(origin, sha256="")  # the fault may not be the file's
+            return failure(task, origin, *explain(error, Path(task.path)), method)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analyze(Job):
+    """`model` is an absolute path, or None for the bundled one."""
+
+    model: str | None = None
+    device: str = "auto"
+
+    def method(self) -> Method:
+        return _load(self)[1]
+
+    def network(self) -> "Model":
+        return _load(self)[0]
+
+    def result(self, task: Task) -> "Result":
+        from mscnet.analysis import analyze
+
+        return analyze(task.path, model=self.network(), um_per_px=task.um_per_px)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure(Job):
+    def method(self) -> Method:
+        return _method(None)
+
+    def result(self, task: Task) -> "Result":
+        from mscnet.analysis import measure
+
+        return measure(task.path, disc=task.disc, um_per_px=task.um_per_px)
+
+
+@lru_cache(maxsize=1)
+def _load(job: Analyze) -> tuple["Model", Method]:
+    from mscnet.model import Model, model_hash
+
+    return Model(job.model, device=job.device, threads=1), _method(model_hash(job.model))
+
+
+@lru_cache(maxsize=1)
+def _method(model_sha256: str | None) -> Method:
+    return Method.installed(model_sha256, NAMES[1:])
+
+
+def _origin(task: Task) -> Origin:
+    stamp, sha256 = fingerprint(task.path)
+    return Origin(task.path, stamp, sha256, task.um_per_px, *(fingerprint(task.disc) if task.disc else ()))
+
+
+def fingerprint(path: str) -> tuple[str, str]:
+    """A file's stamp and hash, in that order, so that a change in between is seen the next time."""
+    status, stamp = Path(path).stat(), stamp_of(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError("not a regular file")
+    # Hashing gigabytes would hold up the refusal of an oversized file. Its stamp stands in.
+    return stamp, sha256_of(path) if status.st_size <= HASHED_BYTES_LIMIT else stamp
+
+
+def explain(error: Exception, path: Path) -> tuple[str, str]:
+    """The `status` and `reason` cells for an error. The input's folder, which may name a patient, is left out."""
+    if isinstance(error, InputError):
+        reason = str(error)
+    elif isinstance(error, MemoryError):
+        reason = "out of memory; try fewer --workers"
+    elif isinstance(error, OSError) and error.strerror:
+        reason = f"cannot be read: {error.strerror}"
+    else:
+        log.debug("unexpected error on %s", path, exc_info=error)
+        reason = f"unexpected {type(error).__name__}: {error}"
+    folder = path.parent
+    if folder.name:
+        reason = reason.replace(f"{folder}{os.sep}", "")
+    return "skipped" if isinstance(error, NotApplicableError) else "failed", " ".join(reason.split())
+
+
+def failure(task: Task, origin: Origin, status: str, reason: str, method: Method) -> Outcome:
+    return Outcome(Record.of_row(task.image, origin, {"status": status, "reason": reason}, method), {}, method)

@@ -1,0 +1,89 @@
+"""`run.json`: what made a folder's results."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mscnet.errors import UsageError
+from mscnet.output.atomic import write_atomically
+
+FORMAT = 1
+MANIFEST = "run.json"
+_LIBRARIES = ("mscnet", "numpy", "onnxruntime", "opencv-python-headless", "pillow", "pydicom", "scipy")
+
+
+@dataclass(frozen=True)
+class Method:
+    """What all rows of one folder share. `model_sha256` is None for measured masks. `columns` follow `image`."""
+
+    version: str
+    model_sha256: str | None
+    columns: tuple[str, ...]
+
+    @classmethod
+    def installed(cls, model_sha256: str | None, columns: tuple[str, ...]) -> "Method":
+        from importlib.metadata import version
+
+        return cls(version("mscnet"), model_sha256, columns)
+
+    def difference(self, other: "Method") -> str | None:
+        """In words, what made these results and not the other's; None if the two may be mixed."""
+        if self.model_sha256 != other.model_sha256:
+            return f"{self._maker()}, not {other._maker()}"
+        if self.version != other.version:
+            return f"mscnet {self.version}, not {other.version}"
+        return None if self.columns == other.columns else "a build of mscnet with other columns"
+
+    def _maker(self) -> str:
+        return f"the model {self.model_sha256[:12]}" if self.model_sha256 else "`mscnet measure`"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`settings` are the latest command's. `shards` says of each `I/N` that was started whether it finished."""
+
+    method: Method
+    versions: dict[str, str]
+    settings: dict[str, Any] = field(default_factory=dict)
+    shards: dict[str, bool] = field(default_factory=dict)
+
+    def unfinished_shards(self) -> list[str]:
+        """The shards still to run, unless the work has been finished in some division."""
+        totals = sorted({int(shard.split("/")[1]) for shard in self.shards})
+        gaps = [[f"{i}/{n}" for i in range(1, n + 1) if not self.shards.get(f"{i}/{n}")] for n in totals]
+        return min(gaps, key=len, default=[])
+
+    def write(self, folder: Path) -> None:
+        stored = {
+            "format": FORMAT,
+            "versions": self.versions | {"mscnet": self.method.version},
+            "model_sha256": self.method.model_sha256,
+            "settings": self.settings,
+            "shards": self.shards,
+            "columns": self.method.columns,
+        }
+        write_atomically(folder / MANIFEST, json.dumps(stored, indent=2).encode() + b"\n", durably=True)
+
+    @classmethod
+    def read(cls, folder: Path) -> "Manifest":
+        path = folder / MANIFEST
+        if not path.is_file():
+            raise UsageError(f"{folder} is not a result folder: it has no {MANIFEST}")
+        try:
+            stored = json.loads(path.read_bytes())
+            if (found := stored["format"]) <= FORMAT:
+                method = Method(stored["versions"]["mscnet"], stored["model_sha256"], tuple(stored["columns"]))
+                return cls(method, stored["versions"], stored["settings"], stored["shards"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise UsageError(f"{path} does not describe mscnet's results; choose another folder") from error
+        raise UsageError(f"{folder} has format {found}; this mscnet reads up to {FORMAT}, so upgrade it")
+
+
+def installed_versions() -> dict[str, str]:
+    """Python's, and those of the libraries that can move a number."""
+    import platform
+    from importlib.metadata import distributions
+
+    found = {name: package.version for name in _LIBRARIES for package in distributions(name=name)}
+    return found | {"python": platform.python_version()}
