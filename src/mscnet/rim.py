@@ -39,7 +39,9 @@ def find_circle(thumbnail: np.ndarray) -> tuple[Circle, int] | None:
     if len(points) < 20:
         return None
     # Strong edges get more of the vote, or the vessels' arcades would outvote a rim that shows only in the corners.
-    votes = np.cumsum(np.minimum(strengths, _STRONG_EDGE) ** 2, dtype=float)
+    # Level and upright edges get next to none: they are mostly the borders of padding.
+    slanted = np.abs(normals.real * normals.imag) > 0.05
+    votes = np.cumsum(np.minimum(strengths, _STRONG_EDGE) ** 2 * (slanted + 0.01))
     voters = np.searchsorted(votes, (np.arange(_VOTERS) + 0.5) * votes[-1] / _VOTERS)
     triples = voters[np.random.default_rng(0).integers(_VOTERS, size=(3, _TRIALS))]
     centres, radii = _circumcircles(points[triples])
@@ -63,8 +65,8 @@ def find_circle(thumbnail: np.ndarray) -> tuple[Circle, int] | None:
 def _edges(thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Edge pixels and their unit normals, both as row + i·column, and their strengths."""
     # On a logarithmic scale a rim is as strong an edge in a shadow, or in a dark photograph, as in full light.
-    brightest = max(int(thumbnail.max()), 16)
-    curve = np.log1p(np.arange(256) / (0.1 * brightest + 2))
+    darkest, brightest = int(thumbnail.min()), int(thumbnail.max())
+    curve = np.log1p(np.maximum(np.arange(256) - darkest, 0) / (0.1 * max(brightest - darkest, 16) + 2))
     levels = cv2.LUT(thumbnail, (100 * curve).clip(0, 255).astype(np.uint8))
     levels = cv2.GaussianBlur(levels, (5, 5), 1)
     down, across = (cv2.Sobel(levels, cv2.CV_16S, dx, 1 - dx) for dx in (0, 1))

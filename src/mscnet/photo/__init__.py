@@ -1,21 +1,21 @@
 """A file or an array -> an upright 8-bit photograph or mask."""
 
-import gzip
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 
+import cv2
 import numpy as np
-from PIL import Image, ImageOps
 
-from mscnet.errors import InputError
+from mscnet.photo.labels import read_artery_vein, read_mask
+from mscnet.photo.picture import GREY
+from mscnet.photo.reading import Source, read_picture
+from mscnet.photo.samples import to_rgb
 
-Source = str | PathLike[str] | np.ndarray
+__all__ = ["GREY", "Photo", "Source", "read_artery_vein", "read_mask", "read_photo", "read_pixels"]
 
 
 @dataclass(frozen=True)
 class Photo:
-    """`pixels` is (rows, columns, 3) uint8 RGB, upright."""
+    """`pixels` is (rows, columns, 3) uint8 RGB, upright. The scale and laterality are those that the file states."""
 
     pixels: np.ndarray
     um_per_px: float | None = None
@@ -29,28 +29,29 @@ class Photo:
 
 def read_pixels(source: Source) -> np.ndarray:
     """Any picture as (rows, columns, 3) uint8 RGB, upright."""
-    if isinstance(source, np.ndarray):
-        return np.asarray(Image.fromarray(source).convert("RGB"))
-    path = Path(source)
-    try:
-        with gzip.open(path) if path.suffix == ".gz" else path.open("rb") as stream:
-            return np.asarray(ImageOps.exif_transpose(Image.open(stream)).convert("RGB"))
-    except OSError as error:
-        raise InputError(f"cannot be read: {error}") from error
+    return to_rgb(read_picture(source).samples)
 
 
 def read_photo(source: Source) -> Photo:
-    return Photo(read_pixels(source))
+    """A photograph. A grey or red-free one is flagged `grey`, and has the same levels in all three channels."""
+    picture = read_picture(source)
+    pixels, flags = to_rgb(picture.samples), picture.flags
+    if GREY not in flags and _lacks_colour(pixels):
+        flags += (GREY,)
+    if GREY in flags:
+        fullest = int(_some_pixels(pixels).sum(axis=1).argmax())
+        pixels = cv2.cvtColor(cv2.extractChannel(pixels, fullest), cv2.COLOR_GRAY2RGB)
+    return Photo(pixels, picture.um_per_px, picture.laterality, flags)
 
 
-def read_mask(source: Source) -> np.ndarray:
-    """A black and white (or artery/vein coloured) picture as a boolean array."""
-    brightest = read_pixels(source).max(axis=2)
-    return brightest > brightest.max() // 2
+def _some_pixels(pixels: np.ndarray) -> np.ndarray:
+    """(3, n) levels, spread over the picture."""
+    step = max(1, max(pixels.shape) // 96)
+    return np.ascontiguousarray(pixels[::step, ::step].reshape(-1, 3).T, dtype=np.int32)
 
 
-def read_artery_vein(source: Source) -> tuple[np.ndarray, np.ndarray]:
-    """Boolean arteries and veins from red, blue and green (both). White is uncertain, so neither."""
-    red, green, blue = np.moveaxis(read_pixels(source) > 127, 2, 0)
-    certain = ~(red & green & blue)
-    return (red | green) & certain, (blue | green) & certain
+def _lacks_colour(pixels: np.ndarray) -> bool:
+    """Whether a picture is grey, or the green of a red-free filter. Coloured lettering is too little to count."""
+    red, green, _ = levels = _some_pixels(pixels)
+    coloured = np.ptp(levels, axis=0) > 2
+    return bool(coloured.mean() < 0.02 or (red < 0.6 * green)[coloured].mean() > 0.9)
