@@ -1,17 +1,22 @@
-"""A photograph in, a result out."""
+"""A photograph or a mask in, a result out."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from mscnet.centerline import trace_centerline
+from mscnet.errors import InputError
 from mscnet.field import find_field
-from mscnet.landmarks import find_landmarks
+from mscnet.landmarks import Landmarks, disc_from_mask, find_landmarks
+from mscnet.measures.eye import Eye
+from mscnet.measures.row import measure_eye
+from mscnet.measures.scale import check_scale, choose_scale
 from mscnet.model import Model, load_model
-from mscnet.photo import Source, read_photo
+from mscnet.photo import GREY, Source, read_artery_vein, read_mask, read_photo
 from mscnet.quality import estimate_quality
-from mscnet.result import Result
+from mscnet.result import Result, Segmentation
 from mscnet.screening import require_retina
 
 WORKING_SIDE = 1024
@@ -20,7 +25,8 @@ WORKING_SIDE = 1024
 def analyze(
     source: Source, *, model: Model | str | PathLike[str] | None = None, um_per_px: float | None = None
 ) -> Result:
-    """Analyze one fundus photograph, given as a path or an RGB array."""
+    """Analyze one fundus photograph, given as a path or an RGB array. `um_per_px` overrules a DICOM file's scale."""
+    check_scale(um_per_px)
     model = load_model(model)
     photo = read_photo(source)
     field = find_field(photo.pixels)
@@ -28,7 +34,35 @@ def analyze(
     maps = model.predict(view, field).reframed(field.frame(WORKING_SIDE))
     require_retina(photo, field, view, maps)
     landmarks = find_landmarks(maps)
-    quality = estimate_quality(field, view, maps, landmarks)
-    name = "array" if isinstance(source, np.ndarray) else Path(source).name
-    measurements = {"quality": quality, "laterality": landmarks.laterality}
-    return Result(name, photo, maps, trace_centerline(maps), measurements, photo.flags + field.flags)
+    landmarks = replace(landmarks, laterality=photo.laterality or landmarks.laterality)
+    skeleton = trace_centerline(maps)
+    eye = Eye.of_maps(maps, skeleton, field, landmarks, grey=GREY in photo.flags)
+    cells = measure_eye(eye, *choose_scale(um_per_px, photo.um_per_px))
+    cells["quality"] = estimate_quality(field, view, maps, landmarks)
+    return Result(*_name_and_path(source), eye, cells, Segmentation(photo, maps, skeleton, model.path))
+
+
+def measure(mask: Source, *, disc: Source | None = None, um_per_px: float | None = None) -> Result:
+    """Measure a vessel mask of any size, black and white or in the artery/vein colours. No network is run.
+
+    `disc` is a mask of the optic disc, of the same size. Without one, everything that needs none is still measured.
+    """
+    check_scale(um_per_px)
+    vessels, (artery, vein) = read_mask(mask), read_artery_vein(mask)
+    eye = Eye.of_masks(vessels, artery, vein, _landmarks_of(disc, vessels.shape))
+    return Result(*_name_and_path(mask), eye, measure_eye(eye, *choose_scale(um_per_px, None)))
+
+
+def _landmarks_of(disc: Source | None, shape: tuple[int, ...]) -> Landmarks:
+    if disc is None:
+        return Landmarks()
+    mask = read_mask(disc)
+    if mask.shape != shape:
+        raise InputError(
+            f"the disc mask is {mask.shape[1]} × {mask.shape[0]}, but the vessel mask {shape[1]} × {shape[0]}"
+        )
+    return Landmarks(disc_from_mask(mask))
+
+
+def _name_and_path(source: Source) -> tuple[str, Path | None]:
+    return ("array", None) if isinstance(source, np.ndarray) else (Path(source).name, Path(source).absolute())

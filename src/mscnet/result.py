@@ -5,48 +5,124 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from mscnet.centerline import centerline_in_photo
+from mscnet.graph import VesselGraph
+from mscnet.landmarks import Landmarks
 from mscnet.maps import Maps
-from mscnet.output.pictures import mask_png, overlay_jpeg
+from mscnet.measures.columns import Cell
+from mscnet.measures.eye import Eye
+from mscnet.measures.reasons import vessel_reasons
+from mscnet.measures.row import flags_of
+from mscnet.model import model_hash
+from mscnet.output.geojson import segments_geojson
+from mscnet.output.pictures import artery_vein_png, mask_png, overlay_jpeg
 from mscnet.output.table import save_single
 from mscnet.photo import Photo
+from mscnet.thinning import thin
 
 
 @dataclass(frozen=True)
-class Result:
-    """Full-size masks are made on first use, so a table-only run never pays for them."""
+class Segmentation:
+    """A photograph, and what the network in the file `model` made of it. `skeleton` is in the frame of `maps`."""
 
-    image: str
     photo: Photo
     maps: Maps
     skeleton: np.ndarray
-    measurements: dict[str, float | int | str | None]
-    flags: tuple[str, ...]
+    model: Path
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """`measurements` has the table's cells by name; None is an empty one. `segmentation` is None for a mask.
+
+    Masks are boolean, the size of the upright photograph, and made on first use: a table-only run never pays for them.
+    """
+
+    image: str
+    source: Path | None
+    eye: Eye
+    measurements: dict[str, Cell]
+    segmentation: Segmentation | None = None
+
+    def __repr__(self) -> str:
+        return f"<Result for {self.image}: {self.graph!r}>"
+
+    @property
+    def graph(self) -> VesselGraph:
+        return self.eye.graph
+
+    @property
+    def landmarks(self) -> Landmarks:
+        return self.eye.landmarks
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        of_photo = self.segmentation.photo.flags if self.segmentation else ()
+        of_field = self.eye.field.flags if self.eye.field else ()
+        return (*of_photo, *of_field, *getattr(self.landmarks, "flags", ()), *flags_of(self.measurements))
 
     @cached_property
     def vessels(self) -> np.ndarray:
-        return self.maps.mask("vessel")
+        return self.segmentation.maps.mask("vessel") if self.segmentation else self.eye.masks.vessels
 
     @cached_property
     def centerline(self) -> np.ndarray:
-        return centerline_in_photo(self.skeleton, self.maps.frame)
+        found = self.segmentation
+        return centerline_in_photo(found.skeleton, found.maps.frame) if found else thin(self.vessels)
 
-    def row(self) -> dict[str, float | int | str | None]:
+    @cached_property
+    def artery(self) -> np.ndarray | None:
+        """The vessels decided to be arteries, crossings included; None where kinds cannot be told."""
+        return self._vessels_of_kind(0)
+
+    @cached_property
+    def vein(self) -> np.ndarray | None:
+        return self._vessels_of_kind(1)
+
+    @cached_property
+    def disc(self) -> np.ndarray | None:
+        if self.landmarks.disc is None:
+            return None
+        corners = np.rint(self.landmarks.disc.outline[:, ::-1]).astype(np.int32)
+        return cv2.fillPoly(np.zeros(self.vessels.shape, np.uint8), [corners], 1).view(bool)
+
+    def row(self) -> dict[str, Cell]:
         """The cells of `measurements.csv`, all but `image`."""
-        return {"status": "ok", "reason": "", "flags": ";".join(self.flags)} | self.measurements
+        reasons = (*self.eye.lacks, *getattr(self.landmarks, "reasons", ()), *vessel_reasons(self.measurements))
+        status = "ok" if self.eye.field else "failed"
+        return {"status": status, "reason": "; ".join(reasons), "flags": ";".join(self.flags)} | self.measurements
 
     def files(self) -> dict[str, bytes]:
         """The contents of `images/<image>/`, by file name."""
-        return {
-            "vessels.png": mask_png(self.vessels),
-            "centerline.png": mask_png(self.centerline),
-            "overlay.jpg": self._repr_jpeg_(),
-        }
+        files = {"vessels.png": mask_png(self.vessels), "centerline.png": mask_png(self.centerline)}
+        if self.artery is not None and self.vein is not None:
+            files["artery_vein.png"] = artery_vein_png(self.artery, self.vein)
+        if self.disc is not None:
+            files["disc.png"] = mask_png(self.disc)
+        files["overlay.jpg"] = self._repr_jpeg_()
+        files["segments.geojson"] = segments_geojson(self.graph, self.landmarks, self.vessels.shape)
+        return files
 
     def save(self, out: str | PathLike[str]) -> None:
-        save_single(Path(out), self.image, self.row(), self.files())
+        """Add the row and the files to a new or existing result folder."""
+        model = model_hash(self.segmentation.model) if self.segmentation else None
+        save_single(Path(out), self.image, self.row(), self.files(), source=self.source, model_sha256=model)
 
     def _repr_jpeg_(self) -> bytes:
-        return overlay_jpeg(self.photo.pixels, self.vessels, self.centerline)
+        pixels = self.segmentation.photo.pixels if self.segmentation else np.zeros((*self.vessels.shape, 3), np.uint8)
+        outline = self.landmarks.disc.outline if self.landmarks.disc else None
+        return overlay_jpeg(
+            pixels, self.vessels, self.centerline, self.artery, self.vein, outline, self.landmarks.fovea
+        )
+
+    def _vessels_of_kind(self, index: int) -> np.ndarray | None:
+        masks = self.eye.masks
+        if masks.kinds is None:
+            return None
+        where = masks.kinds[index]
+        if masks.frame is not None:
+            where = masks.frame.to_photo(where * np.uint8(255)) > 127
+        return self.vessels & where

@@ -109,3 +109,4 @@ COLUMNS: tuple[Column, ...] = tuple(
     if region in column.regions and kind in column.kinds
 )
 NAMES: tuple[str, ...] = tuple(column.name for column in COLUMNS)
+MEASUREMENTS = NAMES[NAMES.index("flags") + 1 :]

@@ -16,3 +16,10 @@ def check_scale(um_per_px: float | None) -> None:
         low, high = PLAUSIBLE_UM_PER_PX
         hint = f"; if that is millimetres, give {1000 * um_per_px:g}" if is_plausible(1000 * um_per_px) else ""
         raise UsageError(f"a scale of {um_per_px:g} micrometres per pixel is not between {low:g} and {high:g}{hint}")
+
+
+def choose_scale(given: float | None, stored: float | None) -> tuple[float | None, str]:
+    """The scale and its source. The user's overrules the file's, and an absurd one in a file is not used."""
+    if given is not None:
+        return float(given), "given"
+    return (float(stored), "dicom") if stored is not None and is_plausible(stored) else (None, "unknown")

@@ -1,0 +1,102 @@
+"""Crossings told from bifurcations, and which arm goes on as which."""
+
+import numpy as np
+
+from mscnet.graph.curves import angle_between
+from mscnet.graph.network import NONE, Network, cheapest_matching
+
+# The cost of going on from one arm into another is the bend in radians, plus these for unlike widths and kinds.
+WIDTH_COST = 1.0
+KIND_COST = 0.8
+CROSSING_COST = 1.5  # the most for each of a crossing's two vessels
+LONGEST_OVERLAP = 8  # in summed radii of the two vessels
+
+
+def continuation_cost(network: Network, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    arms = network.arms
+    onward = arms.direction[other] - arms.direction[one]
+    # Anchors that nearly touch give no direction, so the step between them is lengthened along the arms.
+    across = arms.anchor[other] - arms.anchor[one] + onward * network.pixels.grain
+    bend = angle_between(-arms.direction[one], across) + angle_between(across, arms.direction[other])
+    slack = network.pixels.grain / 2
+    widths = np.abs(np.log((arms.radius[one] + slack) / (arms.radius[other] + slack)))
+    return bend + WIDTH_COST * widths + KIND_COST * _unlike(arms.odds[one], arms.odds[other])
+
+
+def _unlike(odds: np.ndarray, other_odds: np.ndarray) -> np.ndarray:
+    """From 0 to 1: how surely two arms are of different kinds."""
+    return np.maximum(-np.tanh(odds / 2) * np.tanh(other_odds / 2), 0)
+
+
+def gather_junctions(network: Network) -> Network:
+    """Make one node of the several that thinning leaves at a crossing."""
+    for cost_of in (_knot_cost, _overlap_cost, _knot_cost):
+        if len(network.runs):
+            first, last = network.nodes.reshape(-1, 2).T
+            network = network.contracted(cheapest_matching(first, last, cost_of(network)))
+    return network
+
+
+def _inner(network: Network) -> np.ndarray:
+    first, last = network.nodes.reshape(-1, 2).T
+    return (network.degree.reshape(-1, 2) > 2).all(axis=1) & (first != last)
+
+
+def _knot_cost(network: Network) -> np.ndarray:
+    """Branches that lie wholly within their two junctions."""
+    cost = network.lengths / np.maximum(network.tip_radius.reshape(-1, 2).mean(axis=1), 1.5 * network.pixels.grain)
+    return np.where(_inner(network) & (cost <= 1), cost, np.inf)
+
+
+def _overlap_cost(network: Network) -> np.ndarray:
+    """Branches that two vessels share while they cross: both go on beyond it, and their angle explains its length."""
+    arms, count = network.arms, len(network.nodes)
+    branches = np.flatnonzero(_inner(network) & (network.degree.reshape(-1, 2) == 3).all(axis=1))
+    order = np.argsort(network.nodes, kind="stable")
+    begin = np.searchsorted(network.nodes[order], network.nodes)
+
+    def beyond(arm: np.ndarray) -> np.ndarray:
+        trio = order[begin[arm, None] + np.arange(3)]
+        return trio[trio != arm[:, None]].reshape(-1, 2).T
+
+    near, far = beyond(2 * branches), beyond(2 * branches + 1)
+    straight, swapped = continuation_cost(network, near, far), continuation_cost(network, near, far[::-1])
+    swap = swapped.sum(axis=0) < straight.sum(axis=0)
+    far, costs = np.where(swap, far[::-1], far), np.where(swap, swapped, straight)
+    axes, radii = arms.direction[far] - arms.direction[near], (arms.radius[near] + arms.radius[far]).sum(axis=0) / 2
+    unlike = _unlike(*(arms.odds[near] + arms.odds[far]) / 2)
+    # Two tubes that cross at an angle a have their skeleton's two forks this far apart.
+    expected = radii / np.maximum(np.tan(angle_between(*axes) / 2), 1 / LONGEST_OVERLAP)
+    longest = (1.25 * expected + radii + 2 * network.pixels.grain) * (1 + unlike)
+    fits = (costs.max(axis=0) < CROSSING_COST * (1 + unlike / 2)) & (network.lengths[branches] < longest)
+    cost = np.full(count // 2, np.inf)
+    cost[branches[fits]] = (costs.mean(axis=0) + network.lengths[branches] / longest - unlike)[fits]
+    return cost
+
+
+def pair_arms(network: Network, kinds: np.ndarray | None = None) -> np.ndarray:
+    """For each arm, the arm at its node that the same vessel goes on as, or NONE. `kinds` is for each branch."""
+    one, other = network.meetings()
+    cost = continuation_cost(network, one, other)
+    if kinds is not None:
+        cost[kinds[one >> 1] != kinds[other >> 1]] = np.inf
+    cost[angle_between(network.arms.direction[one], network.arms.direction[other]) < np.pi / 2] = np.inf
+    chosen = cheapest_matching(one, other, cost)
+    # A second vessel through a node is a crossing, and has to look like one.
+    first_there = np.zeros(len(chosen), bool)
+    first_there[np.unique(network.nodes[one[chosen]], return_index=True)[1]] = True
+    chosen = chosen[first_there | (cost[chosen] < 1.5 * CROSSING_COST)]
+    partner = np.full(len(network.nodes), NONE)
+    partner[one[chosen]], partner[other[chosen]] = other[chosen], one[chosen]
+    return partner
+
+
+def find_hosts(network: Network, partner: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The arms that branch off a vessel of their own kind, and for each the arm of that vessel which it suits best."""
+    one, other = network.meetings()
+    twig, host = np.append(one, other), np.append(other, one)
+    fits = (partner[twig] == NONE) & (partner[host] != NONE) & (kinds[twig >> 1] == kinds[host >> 1])
+    twig, host = twig[fits], host[fits]
+    order = np.argsort(continuation_cost(network, twig, host), kind="stable")
+    best = order[np.unique(twig[order], return_index=True)[1]]
+    return twig[best], host[best]

@@ -1,0 +1,106 @@
+"""Centerlines and widths finer than a pixel, from the vessel map's profile across each point."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mscnet.graph.curves import Runs, gaussian, low_pass
+
+SAMPLES = 12  # on each side of the centerline
+GOLDEN = 0.6180339887
+# Lengths are in grains, the spacing of the points.
+GUIDE, FINE, COARSE = gaussian(2.0), low_pass(2.2), low_pass(7.0)
+STAIRCASE = 0.3  # the ripple that pixel steps leave in a centerline, root mean square
+TURNING, WIDTHS = gaussian(3.0), gaussian(2.5)
+
+
+@dataclass(frozen=True)
+class Centerlines:
+    """Points, one run for each segment. `clear` marks those whose width was measured, not interpolated."""
+
+    runs: Runs
+    points: np.ndarray
+    widths: np.ndarray
+    clear: np.ndarray
+
+
+def refine(rough: Centerlines, free: np.ndarray, plane: np.ndarray, grain: float) -> Centerlines:
+    """Centre, smooth and measure `rough` on a float32 `plane` from 0 to 1. `free` is (segments, 2): the open ends."""
+    runs, (points, widths, clear) = rough.runs.resample(rough.points, grain, rough.widths, rough.clear)
+    points, widths = runs.smooth_points(points, GUIDE), runs.smooth_values(widths, WIDTHS)
+    normals = 1j * runs.tangents(points)
+    shifts, measured, closed = _profile(plane, points, normals, widths, grain)
+    known = closed & (clear > 0.99)
+    pinned = np.zeros(len(points), bool)
+    pinned[np.column_stack([runs.first, runs.last])[~free]] = True
+    points = points + normals * runs.fill(np.where(pinned, 0, shifts), known | pinned, 0)
+    widths = runs.smooth_values(runs.fill(measured, known, widths), WIDTHS)
+
+    runs, (points, widths, clear) = _with_tips(Centerlines(runs, points, widths, clear), free, plane, grain)
+    points = _without_staircase(runs, points, grain)
+    _, measured, closed = _profile(plane, points, 1j * runs.tangents(points), widths, grain)
+    known = closed & (clear > 0.99)
+    return Centerlines(runs, points, runs.smooth_values(runs.fill(measured, known, widths), WIDTHS), known)
+
+
+def curvature(runs: Runs, points: np.ndarray) -> np.ndarray:
+    """The slope of the tangent's angle against arc length, fitted around each point."""
+    steps = runs.steps(points)
+    turns = np.angle(np.roll(steps, -1) * steps.conj())
+    turns[runs.first] = turns[runs.last] = 0
+    return runs.smooth_values(turns / np.maximum(runs.shares(points), 1e-9), TURNING)
+
+
+def _profile(
+    plane: np.ndarray, points: np.ndarray, normals: np.ndarray, widths: np.ndarray, grain: float
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The offset of the vessel's middle, the integral across it, and whether both of its edges were seen."""
+    step = (0.65 * widths + 1.5 * grain + 0.5) / SAMPLES
+    # Each point samples at another phase, so that the comb never locks on to the pixel grid.
+    phase = np.arange(len(points)) * GOLDEN % 1
+    start, stride = points + normals * step * phase, normals * step
+    total, moment, closed = np.zeros(len(points)), np.zeros(len(points)), np.ones(len(points), bool)
+    for offsets in (np.arange(SAMPLES), -1 - np.arange(SAMPLES)):
+        values = _sample(plane, start, stride, offsets)
+        # Once past the edge the profile may only fall: what rises again is a neighbour.
+        for inner, outer in zip(values[1:-1], values[2:], strict=True):
+            np.minimum(outer, inner, out=outer, where=inner < 0.5)
+        closed &= values[-1] < 0.25
+        total += values.sum(axis=0)
+        moment += offsets.astype(np.float32) @ values
+    return step * (moment / np.maximum(total, 1e-6) + phase), step * total, closed & (total > 0.5)
+
+
+def _sample(plane: np.ndarray, start: np.ndarray, stride: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """(offsets, points) bilinear samples of the plane."""
+    along = offsets.astype(np.float32)[:, None]
+    x, y = (part(start).astype(np.float32) + along * part(stride).astype(np.float32) for part in (np.real, np.imag))
+    most = 2**14  # OpenCV's limit on a side is twice this
+    parts = [slice(at, at + most) for at in range(0, len(start), most)]
+    return np.hstack([cv2.remap(plane, x[:, part], y[:, part], cv2.INTER_LINEAR) for part in parts])
+
+
+def _with_tips(lines: Centerlines, free: np.ndarray, plane: np.ndarray, grain: float) -> tuple[Runs, list[np.ndarray]]:
+    """Carry each free end on to half a width from the vessel's tip, where a round cap has its centre."""
+    runs, guide = lines.runs, lines.runs.smooth_points(lines.points, GUIDE)
+    ends = np.column_stack([runs.first, runs.last]).ravel()
+    outward = runs.tangents(guide)[ends] * np.tile([-1, 1], len(runs))
+    step = (lines.widths[ends] + 2 * grain) / SAMPLES
+    ahead = _sample(plane, lines.points[ends] + outward * step / 2, outward * step, np.arange(2 * SAMPLES))
+    room = np.minimum.accumulate(ahead).sum(axis=0) * step - lines.widths[ends] / 2
+    longer = Runs(runs.counts + 2)
+    source = runs.first[longer.owner] + (longer.place - 1).clip(0, runs.counts[longer.owner] - 1)
+    points, clear = lines.points[source], lines.clear[source]
+    tips = np.column_stack([longer.first, longer.last]).ravel()
+    points[tips] += outward * np.maximum(room * free.ravel(), 1e-6)
+    clear[tips] = 0
+    return longer.resample(points, grain, lines.widths[source], clear)
+
+
+def _without_staircase(runs: Runs, points: np.ndarray, grain: float) -> np.ndarray:
+    """Smooth hard where the ripple is no more than pixels make, and lightly where the vessel really waves."""
+    coarse = runs.smooth_points(points, COARSE)
+    detail = runs.smooth_points(points, FINE) - coarse
+    power = runs.smooth_values(np.abs(detail) ** 2, gaussian(8.0)) / (STAIRCASE * grain) ** 2
+    return coarse + detail * power**2 / (1 + power**2)

@@ -1,0 +1,58 @@
+"""An eye, ready to be measured: from a network's maps, or from anyone's masks."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mscnet.field import Field
+from mscnet.graph import VesselGraph
+from mscnet.graph.direction import directed
+from mscnet.graph.kinds import ARTERY, UNKNOWN, VEIN
+from mscnet.graph.paint import territories
+from mscnet.graph.sources import grain_of, graph_of_maps, graph_of_masks
+from mscnet.landmarks import Landmarks
+from mscnet.maps import Maps
+from mscnet.measures.area import Masks, field_of_mask
+
+
+@dataclass(frozen=True)
+class Eye:
+    """All but `masks` is in the photograph's pixels. `field` is None for an empty mask. `lacks` says what is missing."""
+
+    graph: VesselGraph
+    masks: Masks
+    field: Field | None
+    landmarks: Landmarks
+    lacks: tuple[str, ...] = ()
+
+    @classmethod
+    def of_maps(cls, maps: Maps, skeleton: np.ndarray, field: Field, landmarks: Landmarks, *, grey: bool) -> "Eye":
+        lacks: tuple[str, ...] = ()
+        if "artery" not in maps or "vein" not in maps:
+            lacks = ("the model does not tell arteries from veins",)
+        elif grey:
+            lacks = ("arteries cannot be told from veins without colour",)
+        graph = graph_of_maps(maps, skeleton, artery_vein=not lacks)
+        vessels = maps.in_frame("vessel") > maps.thresholds["vessel"]
+        masks = Masks(vessels, None if lacks else territories(graph, maps.frame.side), maps.frame)
+        return cls(_from_disc(graph.in_photo(maps.frame), landmarks), masks, field, landmarks, lacks)
+
+    @classmethod
+    def of_masks(cls, vessels: np.ndarray, artery: np.ndarray, vein: np.ndarray, landmarks: Landmarks) -> "Eye":
+        if not vessels.any():
+            return cls(VesselGraph.empty(), Masks(vessels), None, landmarks, ("the mask is empty",))
+        field = field_of_mask(vessels)
+        # Green alone is one more way to draw a plain mask.
+        if np.count_nonzero(artery ^ vein) <= np.count_nonzero(artery & vein):
+            graph = _from_disc(graph_of_masks({UNKNOWN: vessels}, field.diameter), landmarks)
+            return cls(graph, Masks(vessels), field, landmarks, ("the mask has no artery and vein colours",))
+        # What is white only along a coloured vessel's edge is a fringe, not a vessel of unknown kind.
+        brush = np.ones((2 * round(grain_of(field.diameter)) + 1,) * 2, np.uint8)
+        uncertain = vessels & ~cv2.dilate((artery | vein).view(np.uint8), brush).view(bool)
+        graph = graph_of_masks({ARTERY: artery, VEIN: vein, UNKNOWN: uncertain}, field.diameter)
+        return cls(_from_disc(graph, landmarks), Masks(vessels, (artery, vein)), field, landmarks)
+
+
+def _from_disc(graph: VesselGraph, landmarks: Landmarks) -> VesselGraph:
+    return directed(graph, landmarks.disc.centre if landmarks.disc else None)

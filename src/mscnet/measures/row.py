@@ -1,0 +1,112 @@
+"""Every measurement of one eye, under the names in `columns`."""
+
+from collections.abc import Iterator
+from math import dist
+
+import numpy as np
+
+from mscnet.field import Field
+from mscnet.graph import VesselGraph
+from mscnet.graph.kinds import ARTERY, VEIN
+from mscnet.landmarks import Disc, Landmarks
+from mscnet.measures.area import fractal_dimension
+from mscnet.measures.branching import Bifurcations, find_bifurcations
+from mscnet.measures.columns import KINDS, MEASUREMENTS, Cell
+from mscnet.measures.equivalents import EQUIVALENTS, HUBBARD_UM, KNUDTSON, WIDEST, find_trunks
+from mscnet.measures.eye import Eye
+from mscnet.measures.shape import amounts_along
+from mscnet.measures.zones import ZONES, within
+
+Cells = Iterator[tuple[str, Cell]]
+MOSTLY_VISIBLE = 0.75  # of zone B
+
+
+def measure_eye(eye: Eye, um_per_px: float | None, scale_source: str) -> dict[str, Cell]:
+    """A cell for each of `MEASUREMENTS`; None where it cannot be had."""
+    if eye.field is None:
+        return dict.fromkeys(MEASUREMENTS)
+    disc, forks, visible = eye.landmarks.disc, find_bifurcations(eye.graph), eye.field.mask(eye.masks.frame)
+    cells = dict(_landmarks(eye.landmarks, eye.field)) | dict(_region(eye, eye.field.diameter, forks, "", visible))
+    if disc is not None:
+        for zone in ZONES:
+            ring, area = eye.masks.zone(disc, zone)
+            ring &= visible
+            cells[f"{zone}_visible"] = min(int(np.count_nonzero(ring)) / area, 1.0)
+            if ring.any():
+                cells |= {f"{zone}_{name}": cell for name, cell in _region(eye, eye.field.diameter, forks, zone, ring)}
+        if eye.masks.kinds is not None:
+            cells |= _equivalents(eye.graph, disc, um_per_px)
+    for unit, per_px in (("dd", disc and 1 / disc.diameter), ("um", um_per_px)):
+        in_px = {name: cell for name, cell in cells.items() if name.endswith("_px") and isinstance(cell, float)}
+        cells |= {name.removesuffix("px") + unit: cell * per_px for name, cell in in_px.items() if per_px}
+    cells |= {"um_per_px": um_per_px, "scale_source": scale_source}
+    return {name: cells.get(name) for name in MEASUREMENTS}
+
+
+def flags_of(cells: dict[str, Cell]) -> tuple[str, ...]:
+    """Warnings about cells that have a value but are not comparable with the usual ones."""
+    least = {
+        "few_arteries": ("crae_vessels", WIDEST),
+        "few_veins": ("crve_vessels", WIDEST),
+        "zone_b_cut": ("zone_b_visible", MOSTLY_VISIBLE),
+    }
+    return tuple(flag for flag, (name, low) in least.items() if isinstance(c := cells[name], int | float) and c < low)
+
+
+def _landmarks(landmarks: Landmarks, field: Field) -> Cells:
+    disc, fovea = landmarks.disc, landmarks.fovea
+    yield "field_diameter_px", float(field.diameter)
+    yield "laterality", landmarks.laterality
+    if disc is not None:
+        yield from zip(("disc_y", "disc_x", "disc_diameter_px"), map(float, (*disc.centre, disc.diameter)), strict=True)
+    if fovea is not None:
+        yield from zip(("fovea_y", "fovea_x"), map(float, fovea), strict=True)
+    if disc is not None and fovea is not None:
+        yield "disc_fovea_distance_px", dist(disc.centre, fovea)
+        yield "centring", "disc" if dist(disc.centre, field.centre) < dist(fovea, field.centre) else "macula"
+
+
+def _equivalents(graph: VesselGraph, disc: Disc, um_per_px: float | None) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {}
+    values = {}
+    for kind, name in EQUIVALENTS.items():
+        trunks = find_trunks(graph, disc, kind)
+        cells[f"{name}_px"] = values[kind] = trunks.equivalent(KNUDTSON[kind])
+        cells[f"{name}_vessels"] = trunks.count
+        cells[f"{name}_hubbard_um"] = um_per_px and trunks.equivalent(HUBBARD_UM[kind], um_per_px)
+    crae, crve = values[ARTERY], values[VEIN]
+    return cells | {"avr": crae and crve and crae / crve}
+
+
+def _region(eye: Eye, diameter: float, forks: Bifurcations, zone: str, visible: np.ndarray) -> Cells:
+    graph, masks, disc = eye.graph, eye.masks, eye.landmarks.disc
+    yield "crossings", int(within(graph.crossings, disc, zone).sum())
+    amounts = amounts_along(graph, within(graph.points, disc, zone), diameter)
+    amounts = {name: graph.runs.sum(values) for name, values in amounts.items()}
+    area, in_zone = int(np.count_nonzero(visible)), within(forks.points, disc, zone)
+    vessels = masks.vessels & visible
+    planes = [vessels, *(vessels & where for where in masks.kinds or ())]
+    for prefix, kind, mask in zip(KINDS, (None, ARTERY, VEIN), planes, strict=False):
+        yield f"{prefix}vessel_density", int(np.count_nonzero(mask)) / area
+        if zone != "zone_b":
+            yield f"{prefix}fractal_dimension", fractal_dimension(mask, diameter / masks.scale)
+        totals = {name: float(each[(graph.kinds == kind) | (kind is None)].sum()) for name, each in amounts.items()}
+        chosen = in_zone & ((forks.kinds == kind) | (kind is None))
+        yield from ((prefix + name, cell) for name, cell in (*_means(totals), *_branching(forks, chosen)))
+
+
+def _means(totals: dict[str, float]) -> Cells:
+    yield "length_px", totals["length"]
+    if totals["length"]:
+        yield "caliber_px", totals["caliber"] / totals["length"]
+        for name in ("curvature", "squared_curvature", "tortuosity_density"):
+            yield name, totals[name] / totals["length"]
+    if totals["open_length"]:
+        yield "tortuosity", totals["tortuosity"] / totals["open_length"]
+
+
+def _branching(forks: Bifurcations, chosen: np.ndarray) -> Cells:
+    yield "bifurcations", int(chosen.sum())
+    if chosen.any():
+        yield "branching_angle_deg", float(forks.angles[chosen].mean())
+        yield "branching_coefficient", float(np.median(forks.coefficients[chosen]))

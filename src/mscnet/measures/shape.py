@@ -1,0 +1,47 @@
+"""Measurements along the centerlines: length, caliber and the kinds of tortuosity."""
+
+import numpy as np
+
+from mscnet.graph import VesselGraph
+from mscnet.graph.curves import Runs
+
+STRAIGHT = 2.0  # curvature per field diameter, below which a stretch bends neither way
+
+
+def amounts_along(graph: VesselGraph, inside: np.ndarray, field_diameter: float) -> dict[str, np.ndarray]:
+    """By measurement, each point's part of the integral along the centerlines. Those not `inside` have none."""
+    shares, bend = graph.shares * inside, graph.curvatures * field_diameter
+    steps, edge = graph.runs.steps(graph.points), np.diff(inside, prepend=False)
+    steps[edge] = 0
+    pieces = Runs.starting_at((graph.runs.place == 0) | edge)
+    vessels = Runs.starting_at((np.diff(graph.vessels[graph.runs.owner], prepend=-1) != 0) | edge)
+    ratios = _arc_over_chord(pieces, steps)[pieces.owner]
+    return {
+        "length": shares,
+        "caliber": shares * graph.widths,
+        "open_length": shares * (ratios > 0),
+        "tortuosity": shares * ratios,
+        "curvature": shares * np.abs(bend),
+        "squared_curvature": shares * bend**2,
+        "tortuosity_density": _turn_excess(vessels, steps, bend) * inside * field_diameter,
+    }
+
+
+def _arc_over_chord(runs: Runs, steps: np.ndarray) -> np.ndarray:
+    """0 where there is no chord: a single point, or a closed ring."""
+    arc, chord = runs.sum(np.abs(steps)), np.abs(runs.sum(steps))
+    return np.divide(arc, chord, out=np.zeros(len(runs)), where=chord > 1e-3 * arc)
+
+
+def _turn_excess(vessels: Runs, steps: np.ndarray, bend: np.ndarray) -> np.ndarray:
+    """Grisan's (n - 1) / n × (arc / chord - 1) at the first point of each of a vessel's n turns.
+
+    A straight stretch is shared between the turns on either side of it.
+    """
+    leftward = vessels.fill(np.sign(bend), np.abs(bend) > STRAIGHT, 1) > 0
+    starts = (vessels.place == 0) | np.diff(leftward, prepend=False)
+    turns = Runs.starting_at(starts)
+    count = vessels.sum(starts)[vessels.owner[turns.first]]
+    excess = np.zeros(len(steps))
+    excess[turns.first] = (count - 1) / count * np.maximum(_arc_over_chord(turns, steps) - 1, 0)
+    return excess
