@@ -1,0 +1,53 @@
+"""The paper's networks as the trainer takes them."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import nn
+
+from mscnet.paper.baselines import CS2Net, R2UNet, UNet
+from mscnet.paper.losses import BatchLoss
+from mscnet.paper.network import STRIDE, Branch, MscNet
+from mscnet.training.augment import make_batch
+from mscnet.training.batch import Batch, Sample
+from mscnet.training.method import Method
+
+
+def crop_and_contrast(samples: Sequence[Sample], crop: int, rng: np.random.Generator) -> Batch:
+    """The paper's augmentation: a random crop, with its contrast scaled by 0.8 to 1.25."""
+    side = samples[0].planes.shape[-1]
+    crop = min(crop, side)
+    corners = rng.integers(side - crop + 1, size=(len(samples), 2))
+    windows = [
+        sample.planes[:, top : top + crop, left : left + crop]
+        for sample, (top, left) in zip(samples, corners, strict=True)
+    ]
+    crops = torch.stack(windows) / 255
+    gains = crops.new_tensor(np.exp(rng.uniform(-1, 1, (len(samples), 1, 1, 1)) * math.log(1.25)))
+    picture = crops[:, :1]
+    mean = picture.mean((2, 3), keepdim=True)
+    picture = (mean + gains * (picture - mean)).clamp(0, 1)
+    return make_batch(samples, crops, picture, torch.stack([sample.reference for sample in samples]))
+
+
+def _method(
+    name: str, network: Callable[[], nn.Module], *outputs: str, loss: Callable[[], nn.Module] = BatchLoss
+) -> Method:
+    return Method(name, network, loss, outputs, dict.fromkeys(outputs, 0.5), "paper", crop_and_contrast, 0, STRIDE)
+
+
+# In the order in which `reproduce` trains them: the paper's claims rest on the first five.
+METHODS = (
+    _method("msc-net", MscNet, "vessel", "centerline"),
+    _method("s-branch", partial(Branch, "vessel"), "vessel"),
+    _method("c-branch", partial(Branch, "centerline"), "centerline"),
+    _method("msc-net-without-cas-fb", partial(MscNet, cas_fusion=False), "vessel", "centerline"),
+    _method("msc-net-without-cldice", MscNet, "vessel", "centerline", loss=partial(BatchLoss, cl_dice_weight=0)),
+    _method("u-net", UNet, "vessel"),
+    _method("r2u-net", R2UNet, "vessel"),
+    _method("cs2-net", CS2Net, "vessel"),
+    _method("u-net-centerline", partial(UNet, "centerline"), "centerline"),
+)
