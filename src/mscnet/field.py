@@ -10,6 +10,7 @@ from mscnet.frame import Frame
 from mscnet.rim import Circle, find_circle, fit_circle
 
 NO_RIM = "no_rim"
+NOT_ROUND = "not_round"
 THUMBNAIL_SIDE = 320
 _SUBPIXEL_BITS = 4
 _ANGLES = np.linspace(0, 2 * np.pi, 360, endpoint=False)
@@ -43,7 +44,8 @@ def find_field(pixels: np.ndarray) -> Field:
     """Find the field in a (rows, columns, 3) uint8 photograph.
 
     The circle is fitted to the rim alone, so cuts, notches, shadows, text and the surround's colour do not move it.
-    Without a rim it is the smallest circle around the picture, and the field is flagged `no_rim`.
+    Without a rim it is the smallest circle around the picture, and the field is flagged `no_rim`; a photograph
+    that was resized to other proportions is flagged `not_round`.
     """
     shape = pixels.shape[0], pixels.shape[1]
     step = max(shape) / THUMBNAIL_SIDE
@@ -52,18 +54,21 @@ def find_field(pixels: np.ndarray) -> Field:
     pixels = np.ascontiguousarray(pixels)
     # The median removes vessels, text and noise, and leaves the rim where it is.
     thumbnail = cv2.medianBlur(cv2.resize(pixels, None, fx=1 / step, fy=1 / step), 5)
-    found = find_circle(thumbnail)
-    lit = _lit_within(thumbnail, *found) if found else None
-    if found is None or lit is None:
-        outline = _clipped(_enlarged(_hull(_lit_without_rim(thumbnail)), step), shape)
+    circle = find_circle(thumbnail)
+    lit = _lit_within(thumbnail, circle) if circle else None
+    if lit is None:
+        circle, lit = None, _lit_without_rim(thumbnail)
+    squeezed = _is_ellipse(lit)
+    if circle is None or squeezed:
+        outline = _clipped(_enlarged(_hull(lit), step), shape)
         (row, column), radius = cv2.minEnclosingCircle(outline.astype(np.float32))
-        return Field(shape, (row, column), 2 * radius, outline, (NO_RIM,))
-    rough = Circle(_enlarged(found[0].centre, step), found[0].radius * step)
+        return Field(shape, (row, column), 2 * radius, outline, (NOT_ROUND if squeezed else NO_RIM,))
+    rough = Circle(_enlarged(circle.centre, step), circle.radius * step)
     circle, outline = _refined(pixels, rough, _enlarged(_hull(lit), step), step)
     return Field(shape, (float(circle.centre[0]), float(circle.centre[1])), 2 * circle.radius, outline)
 
 
-def _lit_within(thumbnail: np.ndarray, circle: Circle, edge_pixels: int) -> np.ndarray | None:
+def _lit_within(thumbnail: np.ndarray, circle: Circle) -> np.ndarray | None:
     """The pixels inside a circle that differ from its surround, or None if the circle is not the field's rim."""
     inside, beyond = _filled(thumbnail, circle, 0), 1 - _filled(thumbnail, circle, 2)
     outside = thumbnail[::2, ::2][beyond[::2, ::2].view(bool)]
@@ -84,10 +89,10 @@ def _lit_within(thumbnail: np.ndarray, circle: Circle, edge_pixels: int) -> np.n
     if unevenness > (0.35 * contrast if fills_picture else 3) or not _is_neutral(colours[0]):
         return None
     lit = _without_specks((difference > max(2 * unevenness + 1, 0.04 * contrast)) & inside.view(bool))
-    spill = np.count_nonzero(outer > 0.6 * contrast) * 4
-    if spill > 0.1 * lit.sum() and edge_pixels < 2.5 * circle.radius:
-        return None
-    return lit if lit.any() else None
+    # A circle that fits only a part of the outline, as of a squeezed photograph, has retina just outside it.
+    ring = difference[_filled(thumbnail, circle, 8) > _filled(thumbnail, circle, 4)]
+    spills = np.count_nonzero(ring > 0.5 * contrast) > 0.25 * len(ring)
+    return lit if lit.any() and not spills else None
 
 
 def _lit_without_rim(thumbnail: np.ndarray) -> np.ndarray:
@@ -98,9 +103,21 @@ def _lit_without_rim(thumbnail: np.ndarray) -> np.ndarray:
     if difference.max() <= 2:
         raise InputError("not a fundus photograph: the picture is blank")
     margin = difference <= max(2, 0.1 * _quantile(difference.ravel(), 0.9))
-    is_plain = _is_neutral(colour) and margin[[0, 0, -1, -1], [0, -1, 0, -1]].sum() >= 2
+    is_plain = _is_neutral(colour) and np.count_nonzero(difference <= 1) > 0.6 * margin.sum()
     lit = _without_specks(~margin)
     return lit if is_plain and lit.mean() > 0.02 else np.ones_like(lit)
+
+
+def _is_ellipse(lit: np.ndarray) -> bool:
+    """Whether the rim is plainly an ellipse and no circle."""
+    points = max(cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=len)[:, 0]
+    rim = points[((points > 0) & (points < np.array(lit.shape[::-1]) - 1)).all(axis=1)]
+    if len(rim) < max(50, 0.4 * len(points)):
+        return False
+    centre, (short, long), angle = cv2.fitEllipseDirect(rim)
+    turned = (rim - centre) @ (1, 1j) * np.exp(-1j * np.radians(angle))
+    errors = np.abs(np.hypot(2 * turned.real / max(short, 1), 2 * turned.imag / max(long, 1)) - 1)
+    return bool(short < 0.9 * long and np.mean(errors < 0.012) > 0.9)
 
 
 def _refined(pixels: np.ndarray, rough: Circle, hull: np.ndarray, step: float) -> tuple[Circle, np.ndarray]:
@@ -128,7 +145,8 @@ def _refined(pixels: np.ndarray, rough: Circle, hull: np.ndarray, step: float) -
             circle = fit_circle(edges[on_rim])
     if abs(circle.radius - rough.radius) > 0.1 * rough.radius:  # too short an arc to improve on
         circle = rough
-    reaches_rim = at_border | (circle.distances(edges) > -0.7 * step)
+    edges[at_border] = ends[at_border] + 4 * step * _RAYS[at_border]
+    reaches_rim = circle.distances(edges) > -0.7 * step
     edges[reaches_rim] = (origin + _reach_circle(circle, origin)[:, None] * _RAYS)[reaches_rim]
     return circle, _clipped(edges, shape)
 

@@ -33,8 +33,8 @@ def fit_circle(points: np.ndarray) -> Circle:
     return Circle(middle + solution[:2], float(np.sqrt(solution[2] + solution[:2] @ solution[:2])))
 
 
-def find_circle(thumbnail: np.ndarray) -> tuple[Circle, int] | None:
-    """The large circle that most edges of a small RGB picture follow, and the number of edge pixels on it."""
+def find_circle(thumbnail: np.ndarray) -> Circle | None:
+    """The large circle that most edges of a small RGB picture follow."""
     points, normals, strengths = _edges(thumbnail)
     if len(points) < 20:
         return None
@@ -59,7 +59,7 @@ def find_circle(thumbnail: np.ndarray) -> tuple[Circle, int] | None:
             return None
         circle = fit_circle(np.column_stack([on_rim.real, on_rim.imag]).astype(float))
         centre, radius = complex(*circle.centre), circle.radius
-    return (circle, len(on_rim)) if radius < 1.25 * size else None
+    return circle if radius < 1.25 * size else None
 
 
 def _edges(thumbnail: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -5,12 +5,21 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from mscnet.photo.labels import read_artery_vein, read_mask
+from mscnet.photo.labels import read_artery_vein, read_mask, read_vessel_labels
 from mscnet.photo.picture import GREY
 from mscnet.photo.reading import Source, read_picture
 from mscnet.photo.samples import to_rgb
 
-__all__ = ["GREY", "Photo", "Source", "read_artery_vein", "read_mask", "read_photo", "read_pixels"]
+__all__ = [
+    "GREY",
+    "Photo",
+    "Source",
+    "read_artery_vein",
+    "read_mask",
+    "read_photo",
+    "read_pixels",
+    "read_vessel_labels",
+]
 
 
 @dataclass(frozen=True)

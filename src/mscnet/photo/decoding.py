@@ -18,6 +18,8 @@ def decode(stream: BinaryIO, kind: str) -> tuple[np.ndarray, bool]:
     """Grey or RGB samples, perhaps with alpha, and whether the picture's last rows are missing."""
     if kind == "TIFF":
         return _decode_tiff(stream), False
+    if kind == "WEBP":  # Pillow allocates its canvas on opening
+        check_size(*_webp_size(stream.read(30)))
     image = _open(stream, kind)
     if kind != "JPEG":  # a JPEG's further frames are the camera's previews
         check_single(1 + getattr(image, "is_animated", False))
@@ -49,6 +51,14 @@ def _open(stream: BinaryIO, kind: str) -> Image.Image:
         raise InputError(f"the {kind} file's header is damaged, or of a variant that cannot be read") from error
     check_size(*image.size)
     return image
+
+
+def _webp_size(header: bytes) -> tuple[int, int]:
+    """Width and height, from the first chunk: lossy, lossless or extended."""
+    layouts = {b"VP8 ": (26, 16, 14, 0), b"VP8L": (21, 14, 14, 1), b"VP8X": (24, 24, 24, 1)}
+    start, stride, bits, least = layouts.get(header[12:16], layouts[b"VP8X"])
+    packed = int.from_bytes(header[start:], "little")
+    return packed % 2**bits + least, (packed >> stride) % 2**bits + least
 
 
 def _content(stream: BinaryIO) -> bytes:

@@ -1,5 +1,7 @@
 """Masks and artery/vein labels, however they were saved."""
 
+from functools import reduce
+
 import cv2
 import numpy as np
 
@@ -14,21 +16,28 @@ _MOST_CLASSES = 8
 def read_mask(source: Source) -> np.ndarray:
     """A black and white (or artery/vein coloured) picture as a boolean array. Probabilities are cut at a half."""
     planes, threshold = _read_label(source)
-    return np.maximum.reduce(planes) > threshold
+    return reduce(np.maximum, planes) > threshold
 
 
 def read_artery_vein(source: Source) -> tuple[np.ndarray, np.ndarray]:
     """Boolean arteries and veins from red, blue and green or magenta (both). White is uncertain, so neither."""
+    return read_vessel_labels(source)[1:]
+
+
+def read_vessel_labels(source: Source) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What `read_mask` and `read_artery_vein` give, from one reading: vessels, arteries, veins."""
     planes, threshold = _read_label(source)
-    brightest = np.maximum.reduce(planes)
-    if len(planes) == 1:
-        return np.zeros(brightest.shape, bool), np.zeros(brightest.shape, bool)
-    # Each channel is judged against its own pixel, because JPEG washes out the colour of thin lines.
-    darkest = np.minimum.reduce(planes)
-    saturation = brightest - darkest
-    coloured = (brightest > threshold) & (saturation > brightest // 3)
-    red, green, blue = (coloured & (plane - darkest > saturation // 2) for plane in planes)
-    return red | green, blue | green
+    vessels = reduce(np.maximum, planes) > threshold
+    artery, vein = np.zeros(vessels.shape, bool), np.zeros(vessels.shape, bool)
+    if len(planes) == 3:
+        # Each channel is judged against its own pixel, because JPEG washes out the colour of thin lines.
+        places = np.flatnonzero(vessels)
+        colours = np.stack([plane.ravel()[places] for plane in planes])
+        tints = colours - colours.min(axis=0)
+        saturation = tints.max(axis=0)
+        red, green, blue = (tints > saturation // 2) & (saturation > colours.max(axis=0) // 3)
+        artery.ravel()[places], vein.ravel()[places] = red | green, blue | green
+    return vessels, artery, vein
 
 
 def _read_label(source: Source) -> tuple[list[np.ndarray], int]:
@@ -64,11 +73,13 @@ def _share_of_midtones(plane: np.ndarray, top: int) -> float:
 
 def _is_on_white(planes: list[np.ndarray], top: int) -> bool:
     """Whether most of the picture and its corners are white, but not all. A field mask's corners are black."""
-    white = np.minimum.reduce(planes) > top // 2
-    return bool(white[[0, 0, -1, -1], [0, -1, 0, -1]].sum() >= 3 and white.size / 2 < white.sum() < white.size)
+    white = reduce(np.minimum, planes) > top // 2
+    return bool(
+        white[[0, 0, -1, -1], [0, -1, 0, -1]].sum() >= 3 and white.size / 2 < np.count_nonzero(white) < white.size
+    )
 
 
 def _onto_black(planes: list[np.ndarray], top: int) -> list[np.ndarray]:
     """Swap white and black, and keep the hues."""
-    brightest, darkest = np.maximum.reduce(planes), np.minimum.reduce(planes)
+    brightest, darkest = reduce(np.maximum, planes), reduce(np.minimum, planes)
     return [(plane - darkest) + (top - brightest) for plane in planes]
