@@ -5,17 +5,24 @@ import numpy as np
 
 from mscnet.frame import Frame
 from mscnet.maps import Maps
-from mscnet.thinning import NEIGHBOURS, thin
+from mscnet.thinning import NEIGHBOURS, thin, trim_ends
 
-SHORTEST_PIECE = 0.02  # of the frame's side; anything shorter and unconnected is a speck
+SHORTEST_PIECE = 0.015  # of the frame's side; anything shorter and unconnected is a speck
 
 
 def trace_centerline(maps: Maps) -> np.ndarray:
-    """A one-pixel boolean centerline in the maps' frame."""
-    support = maps.in_frame("vessel") > maps.thresholds["vessel"]
+    """A one-pixel boolean centerline in the maps' frame.
+
+    A faint ridge is enough to bridge a break in the mask. To extend a vessel, it must be twice as strong.
+    """
+    vessel, threshold = maps.in_frame("vessel"), maps.thresholds["vessel"]
     if "centerline" in maps:
-        support |= maps.in_frame("centerline") > maps.thresholds["centerline"]
-    skeleton = thin(support)
+        ridge, faint = maps.in_frame("centerline"), maps.thresholds["centerline"]
+        # Only the mask's sure core, as its soft edge joins vessels that run side by side.
+        skeleton = thin((vessel > (1 + threshold) / 2) | (ridge > faint))
+        skeleton = trim_ends(skeleton, weak=(vessel <= threshold) & (ridge <= 2 * faint))
+    else:
+        skeleton = thin(vessel > threshold)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(skeleton.view(np.uint8))
     keep = stats[:, cv2.CC_STAT_AREA] >= SHORTEST_PIECE * maps.frame.side
     skeleton[skeleton] = keep[pieces[skeleton]]

@@ -73,6 +73,8 @@ class Model:
 
     def predict(self, view: View, field: Field) -> Maps:
         """The maps for a view made by `self.info.preprocessing`."""
+        if "vessel" not in self.info.outputs:
+            raise UsageError(f"{self.path} has no vessel output, only {', '.join(self.info.outputs)}")
         planes, visible = self.run(view.network_input()), field.mask(view.frame)
         for name in planes.keys() & {"vessel", "centerline"}:
             planes[name] *= visible

@@ -1,5 +1,7 @@
 """Thinning to one pixel, in time that follows the number of set pixels rather than the image's size."""
 
+from itertools import cycle
+
 import cv2
 import numpy as np
 
@@ -7,39 +9,48 @@ import numpy as np
 NEIGHBOURS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
 
 
-def _deletion_tables() -> list[np.ndarray]:
-    """Which of the 256 neighbourhoods each of the two alternating passes deletes (Guo and Hall, 1989)."""
+def _deletion_tables() -> tuple[list[np.ndarray], np.ndarray]:
+    """Which of the 256 neighbourhoods go: in thinning's two passes (Guo and Hall, 1989), and as free ends."""
     x = ((np.arange(256) >> np.arange(8)[:, None]) & 1).astype(bool)
     sides, corners, next_sides = x[0::2], x[1::2], np.roll(x, -2, axis=0)[0::2]
     keeps_topology = (~sides & (corners | next_sides)).sum(axis=0) == 1
     pairs = np.minimum((sides | corners).sum(axis=0), (corners | next_sides).sum(axis=0))
     removable = keeps_topology & (pairs >= 2) & (pairs <= 3)
-    return [removable & ~((y[1] | y[2] | ~y[7]) & y[0]) for y in (x, np.roll(x, 4, axis=0))]
+    passes = [removable & ~((y[1] | y[2] | ~y[7]) & y[0]) for y in (x, np.roll(x, 4, axis=0))]
+    return passes, pairs <= 1
 
 
-_DELETES = _deletion_tables()
+_THINNING_PASSES, _FREE_END = _deletion_tables()
 
 
 def thin(mask: np.ndarray) -> np.ndarray:
     """The 8-connected, one-pixel skeleton of a boolean mask. Pieces and holes are kept, and so are diagonal tubes."""
-    padded = np.pad(mask.astype(bool, copy=False), 1).view(np.uint8)
-    padded = np.ascontiguousarray(padded)
+    return _peel(mask, _THINNING_PASSES)
+
+
+def trim_ends(skeleton: np.ndarray, weak: np.ndarray) -> np.ndarray:
+    """Eat a skeleton back from its free ends as far as it is `weak`. A weak stretch between strong ones stays."""
+    return _peel(skeleton, [_FREE_END | table for table in _THINNING_PASSES], weak)
+
+
+def _peel(mask: np.ndarray, tables: list[np.ndarray], allowed: np.ndarray | None = None) -> np.ndarray:
+    padded = np.ascontiguousarray(np.pad(mask.astype(bool, copy=False), 1)).view(np.uint8)
     flat, steps = padded.ravel(), NEIGHBOURS @ (padded.shape[1], 1)
+    may_go = flat.view(bool) if allowed is None else np.pad(mask & allowed, 1).ravel()
     interior = cv2.erode(padded, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
     # A pixel needs another look only in the two passes after a neighbour went.
     fresh, stale = np.flatnonzero(padded > interior), np.empty(0, np.intp)
-    turn = 0
-    while len(fresh) or len(stale):
-        pixels = _distinct(np.concatenate([fresh, stale]))
-        pixels = pixels[flat[pixels].view(bool)]
+    for table in cycle(tables):
+        pixels = np.concatenate([fresh, stale])
+        pixels = _distinct(pixels[may_go[pixels]])
+        if not len(pixels):
+            break
         codes = np.zeros(len(pixels), np.uint8)
         for bit, step in enumerate(steps):
             codes |= flat[pixels + step] << bit
-        gone = pixels[_DELETES[turn % 2][codes]]
-        flat[gone] = 0
-        touched = (gone + steps[:, None]).ravel()
-        fresh, stale = touched[flat[touched].view(bool)], fresh
-        turn += 1
+        gone = pixels[table[codes]]
+        flat[gone] = may_go[gone] = 0
+        fresh, stale = (gone + steps[:, None]).ravel(), fresh
     return padded[1:-1, 1:-1].astype(bool)
 
 

@@ -30,7 +30,7 @@ def train(
         str | None, typer.Option("--from", metavar="MODEL", help="Start from `default` or from another run.")
     ] = None,
     recipe: Annotated[
-        str | None, typer.Option(help="A TOML file, `default`, or `fine-tune` (the default with --from).")
+        str | None, typer.Option(help="A TOML file, `default`, `paper`, or `fine-tune` (the default with --from).")
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Time budget, in place of the recipe's budget.")] = None,
     steps: Annotated[int | None, typer.Option(help="Step budget, in place of the recipe's budget.")] = None,
@@ -43,6 +43,7 @@ def train(
     """Train a model, or fine-tune one on your own photographs."""
     with needing_train_extra():
         from mscnet.evaluation.layouts import open_datasets
+        from mscnet.paper.methods import METHODS
         from mscnet.training import run
         from mscnet.training.method import COMPACT, LARGE
         from mscnet.training.recipe import read_recipe
@@ -59,14 +60,14 @@ def train(
             [dataset for folder in datasets for dataset in open_datasets(folder)],
             out,
             settings,
-            {method.name: method for method in (COMPACT, LARGE)},
+            {method.name: method for method in (COMPACT, LARGE, *METHODS)},
             start=weights,
             teacher=Weights.load(teacher) if teacher else None,
             device=device,
             compiled=compiled,
             report=report,
         )
-    _print_verdict(state.history, fine_tuned=weights is not None)
+    typer.echo(describe_outcome(state.history, fine_tuned=weights is not None))
     typer.echo(f"Model: {out / 'model.onnx'}\nCurves: {out / 'curves.png'}")
 
 
@@ -86,7 +87,10 @@ def training_progress() -> Iterator["Report"]:
     from rich.progress import Progress
 
     console = Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    logger, handler = logging.getLogger("mscnet"), RichHandler(console=console, show_level=False, show_path=False)
+    logger, handler = (
+        logging.getLogger("mscnet"),
+        RichHandler(console=console, show_time=False, show_level=False, show_path=False),
+    )
     logger.setLevel(logging.INFO)
     logger.addHandler(handler)
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -104,14 +108,13 @@ def training_progress() -> Iterator["Report"]:
             logger.removeHandler(handler)
 
 
-def _print_verdict(history: Sequence[Mapping[str, float]], *, fine_tuned: bool) -> None:
+def describe_outcome(history: Sequence[Mapping[str, float]], *, fine_tuned: bool) -> str:
     before, after = history[0], history[-1]
     names = [name for name in before if name in after and name not in ("step", "seconds")]
     if not names:
-        typer.echo("No labelled photograph was held out, so the model is unscored.")
-        return
-    typer.echo(f"{'Held-out photographs':<24}{'before':>8}{'after':>8}")
-    for name in names:
-        typer.echo(f"{name:<24}{before[name]:>8.4f}{after[name]:>8.4f}")
+        return "No labelled photograph was held out, so the model is unscored."
+    lines = [f"{'Held-out photographs':<24}{'before':>8}{'after':>8}"]
+    lines += [f"{name:<24}{before[name]:>8.4f}{after[name]:>8.4f}" for name in names]
     if fine_tuned and "vessel_dice" in names and after["vessel_dice"] < before["vessel_dice"] + SMALLEST_GAIN:
-        typer.echo("The model got no better on the held-out photographs. Keep the one that you started from.")
+        lines.append("The model got no better on the held-out photographs. Keep the one that you started from.")
+    return "\n".join(lines)

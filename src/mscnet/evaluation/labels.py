@@ -37,6 +37,7 @@ def read_case(case: Case, *, resampled: bool = False) -> Labelled:
     """Raises `InputError`, naming the file, for a label that is unreadable, of another size, empty or inverted."""
     photo = naming_file(read_photo, case.photo)
     field = naming_file(lambda _: find_field(photo.pixels), case.photo)
+    inside = field.mask()
 
     def plane(path: Path) -> np.ndarray:
         if resampled:  # grey levels are the share of a pixel that the original label covered
@@ -45,11 +46,12 @@ def read_case(case: Case, *, resampled: bool = False) -> Labelled:
 
     def checked(path: Path) -> np.ndarray:
         label = plane(path)
-        share = (label[field.mask()] > 127).mean()
-        if share == 0:
+        # On the file's own pixels: `read_mask` rights an inverted mask, but ground truth should not rest on a guess.
+        white = (read_pixels(path)[::4, ::4, 1] > 127).mean()
+        if max(white, (label > 127)[inside].mean()) > 0.5:
+            raise InputError(f"{path} looks inverted: it is mostly white, and the background must be black")
+        if label[inside].max() <= 127:
             raise InputError(f"{path} is empty: nothing in the field of view is labelled")
-        if share > 0.5:
-            raise InputError(f"{path} looks inverted: {share:.0%} of the field is white; the background must be black")
         return label
 
     labels = {}

@@ -29,7 +29,9 @@ class Prediction:
 def predict_with(model: Model, labelled: Labelled) -> Prediction:
     """Exactly what `mscnet analyze` would write."""
     result = naming_file(lambda path: analyze(path, model=model), labelled.case.photo)
-    return Prediction(result.vessels, result.maps.in_photo("vessel"), result.centerline, result.artery, result.vein)
+    assert result.segmentation is not None
+    probability = result.segmentation.maps.in_photo("vessel")
+    return Prediction(result.vessels, probability, result.centerline, result.artery, result.vein)
 
 
 @dataclass(frozen=True)
@@ -61,18 +63,18 @@ class PredictionFolder:
 
     def read(self, labelled: Labelled) -> Prediction:
         path, shape = self.find(labelled.case), labelled.photo.shape
-        vessels = read_sized_mask(path, shape)
         if path in self._result_masks:
+            vessels = read_sized_mask(path, shape)
             line, kinds = path.with_name("centerline.png"), path.with_name("artery_vein.png")
             centerline = read_sized_mask(line, shape) if line.is_file() else None
             return Prediction(vessels, None, centerline, *(_artery_vein(kinds, shape) if kinds.is_file() else ()))
         pixels = naming_file(read_pixels, path)
         if np.ptp(pixels, axis=2).max() > 127:
-            return Prediction(vessels, None, None, *_artery_vein(path, shape))
-        levels = pixels[..., 1]
+            return Prediction(read_sized_mask(path, shape), None, None, *_artery_vein(path, shape))
+        levels = require_shape(pixels[..., 1], shape, path)
         # A JPEG's ringing stays near black and white; only a probability map has levels in between.
-        is_graded = ((levels > 64) & (levels < 192)).any() and len(np.unique(levels)) > 2
-        return Prediction(levels > 127, levels) if is_graded else Prediction(vessels)
+        is_graded = ((levels > 64) & (levels < 192)).any()
+        return Prediction(levels > 127, levels) if is_graded else Prediction(read_sized_mask(path, shape))
 
 
 def _artery_vein(path: Path, shape: tuple[int, int]) -> tuple[np.ndarray, ...]:

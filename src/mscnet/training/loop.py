@@ -92,7 +92,7 @@ class Trainer:
             if progress >= 1 or time.monotonic() - saved > CHECKPOINT_SECONDS:
                 if not math.isfinite(sum(float(tensor.sum()) for tensor in self._live)):
                     raise UsageError(f"training diverged by step {state.step}; lower the recipe's rate")
-                self._save(checkpoint)
+                self.save(checkpoint)
                 saved = time.monotonic()
             report(state, min(progress, 1))
         return state
@@ -125,7 +125,8 @@ class Trainer:
         odds = np.array([self.recipe.shares.get(sample.dataset, 1) / sizes[sample.dataset] for sample in samples])
         return odds / odds.sum()
 
-    def _save(self, path: Path) -> None:
+    def save(self, path: Path) -> None:
+        """Write a checkpoint that `fit` goes on from."""
         tensors = self.network.state_dict(prefix="network/") | self.averaged.state_dict(prefix="averaged/")
         for index, moments in self._optimiser.state_dict()["state"].items():
             tensors |= {f"optimiser/{index}/{name}": moment for name, moment in moments.items()}

@@ -56,7 +56,9 @@ class Weights:
         return cls(notes["network"], ModelInfo.from_json(notes["info"]), tensors)
 
     def save(self, path: Path) -> None:
-        save_tensors(path, self.tensors, {"network": self.network, "info": self.info.to_json()})
+        # Half precision is ample for kernels that will be trained on, and keeps the wheel small.
+        tensors = {name: tensor.half() if tensor.ndim > 1 else tensor for name, tensor in self.tensors.items()}
+        save_tensors(path, tensors, {"network": self.network, "info": self.info.to_json()})
 
     def build(self, method: Method) -> nn.Module:
         if method.name != self.network:

@@ -1,0 +1,111 @@
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from drawn_eyes import labelled_folder
+
+from mscnet.errors import UsageError
+from mscnet.evaluation.cases import Case
+from mscnet.evaluation.labels import read_case
+from mscnet.evaluation.layouts import open_datasets
+from mscnet.model import Model
+from mscnet.preprocessing import Preprocessing
+from mscnet.training.loop import Trainer
+from mscnet.training.method import COMPACT
+from mscnet.training.recipe import Recipe, read_recipe
+from mscnet.training.samples import hold_out, load_samples
+from mscnet.training.teacher import fill_missing_labels
+from mscnet.training.validation import network_input, predict
+from mscnet.training.weights import Weights
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    return open_datasets(labelled_folder(tmp_path, 2))[0]
+
+
+@pytest.fixture
+def samples(dataset):
+    return load_samples(dataset, dataset.cases, COMPACT, 128)
+
+
+def test_training_sees_what_inference_sees(dataset, samples):
+    labelled = read_case(dataset.cases[0])
+    view = Preprocessing("field", 128).view(labelled.photo.pixels, labelled.field)
+    np.testing.assert_allclose(network_input(samples[0])[0], view.network_input(), atol=1e-3)
+
+
+def test_labels_stay_on_their_vessels_through_augmentation(samples):
+    batch = COMPACT.augment(samples * 8, 64, np.random.default_rng(0))
+    green, vessel, inside = batch.image[:, 1:2], batch.labels["vessel"], batch.inside > 0.99
+    assert green[inside & (vessel > 0.8)].mean() < green[inside & (vessel < 0.2)].mean() - 1.2
+    assert vessel[batch.labels["centerline"] > 0.9].mean() > 0.9
+    assert not batch.image[(batch.inside == 0).expand_as(batch.image)].any()
+
+
+def test_only_labelled_outputs_get_a_gradient(samples):
+    batch, network = COMPACT.augment(samples, 64, np.random.default_rng(0)), COMPACT.network()
+    COMPACT.loss()(network(batch.image), batch).backward()
+    assert network.fine.weight.grad.abs().sum() > 0
+    assert network.kind.weight.grad.abs().sum() == network.landmarks.weight.grad.abs().sum() == 0
+
+
+def test_a_teacher_fills_in_only_what_is_missing(samples):
+    sample = samples[0]
+    vessel = sample.label("vessel").clone()
+    fill_missing_labels(Weights.load("default").build(COMPACT), sample, {"vessel": 0.5, "artery": 0.3, "vein": 0.3})
+    assert sample.known == {"vessel": 1, "centerline": 1, "artery": 0.3, "vein": 0.3, "disc": 0, "fovea": 0}
+    assert torch.equal(sample.label("vessel"), vessel)
+    assert (sample.label("artery").float() + sample.label("vein"))[vessel == 255].mean() > 128
+
+
+def test_the_bundled_onnx_file_and_weights_are_one_network():
+    image = torch.randn(1, 3, 1024, 1024, generator=torch.Generator().manual_seed(0))
+    weights, model = Weights.load("default"), Model()
+    expected = predict(weights.build(COMPACT), image)["vessel"]
+    np.testing.assert_allclose(model.run(image[0].numpy())["vessel"], expected, atol=0.03)
+    assert weights.info == model.info
+
+
+def test_a_persons_eyes_are_held_out_together():
+    cases = [Case(f"{person}{eye}", Path(), person=str(person)) for person in range(10) for eye in "LR"]
+    training, validation = hold_out(cases, 0.2, seed=0)
+    assert sorted(Counter(case.person for case in validation).values()) == [2, 2]
+    assert len(training) == 16
+    assert hold_out(cases[:1], 0.9, seed=0) == (cases[:1], [])
+
+
+def test_an_interrupted_run_ends_where_an_unbroken_one_does(samples, tmp_path, monkeypatch):
+    monkeypatch.setattr("mscnet.training.loop.CHECKPOINT_SECONDS", 0)
+    recipe = Recipe(side=128, batches=((2, 64),), steps=5, averaging=0.9, freeze_norms_after=0.7)
+
+    def fit(checkpoint, stop_at=None):
+        def report(state, progress):
+            if state.step == stop_at:
+                raise KeyboardInterrupt
+
+        torch.manual_seed(0)
+        trainer = Trainer(COMPACT.network(), COMPACT, recipe)
+        trainer.fit(samples, [], tmp_path / checkpoint, report)
+        return trainer.averaged.state_dict()
+
+    with pytest.raises(KeyboardInterrupt):
+        fit("broken", stop_at=2)
+    torch.testing.assert_close(fit("broken"), fit("unbroken"))
+
+
+def test_the_budget_is_whichever_ends_first():
+    recipe = Recipe(steps=100, minutes=2)
+    assert (recipe.progress(50, 30), recipe.progress(10, 90)) == (0.5, 0.75)
+    assert recipe.rate_at(0) < recipe.rate_at(0.9) < recipe.rate_at(0.2) == recipe.rate
+    with pytest.raises(UsageError, match="minutes must be above 0"):
+        replace(recipe, minutes=0)
+
+
+def test_a_misspelt_setting_is_named(tmp_path):
+    (tmp_path / "mine.toml").write_text("steps = 5\nrat = 0.1")
+    with pytest.raises(UsageError, match=r"unknown setting rat; the settings are .*rate"):
+        read_recipe(tmp_path / "mine.toml")
