@@ -29,14 +29,14 @@ def build_graph(network: Network, kinds: np.ndarray, plane: np.ndarray) -> Vesse
     names[outer[ring]] = np.minimum(outer[ring], partner[outer[ring]])
     places = _meeting_points(network, np.where(network.degree > 1, names, NONE), forked)
     rough = _rough_centerlines(network, segments, order, places[outer])
-    lines = refine(rough, (network.degree[outer] == 1).reshape(-1, 2), plane, network.pixels.grain)
+    lines = refine(rough, network.degree[outer] == 1, plane, network.pixels.grain)
 
     of_vessel = vessels.owner[segments.first]
     # A segment that is all junction takes its width from the rest of its vessel.
     whole = Runs(np.bincount(of_vessel, lines.runs.counts).astype(int))
     widths = whole.fill(lines.widths, lines.runs.sum(lines.clear)[lines.runs.owner] > 0, lines.widths)
     _, named, ends = np.unique(names[outer], return_index=True, return_inverse=True)
-    tips = lines.points[np.column_stack([lines.runs.first, lines.runs.last]).ravel()]
+    tips = lines.points[lines.runs.tips]
     return VesselGraph(
         runs=lines.runs,
         points=lines.points,
@@ -73,7 +73,7 @@ def _rough_centerlines(network: Network, segments: Runs, order: np.ndarray, ends
     """Each segment's pixels, cut straight across junctions to its two `ends`, and short of any free tip."""
     pixels, runs, at_node = network.pixels, network.runs, network.degree > 1
     length = np.repeat(network.lengths, 2)
-    reach = np.where(at_node, JUNCTION_REACH * network.tip_radius + pixels.grain, network.arms.radius)
+    reach = np.where(at_node, JUNCTION_REACH * network.tip_radius + pixels.grain, network.arms.radius / 3)
     reach = np.where(at_node, reach, np.minimum(reach, length / 3)).reshape(-1, 2)
     clear = network.arc >= (network.arc[runs.first] + reach[:, 0])[runs.owner]
     clear &= network.arc <= (network.arc[runs.last] - reach[:, 1])[runs.owner]
@@ -82,20 +82,24 @@ def _rough_centerlines(network: Network, segments: Runs, order: np.ndarray, ends
     whole = Runs(segments.sum(pieces.counts))
     points, widths, clear = pixels.at[network.path[items]], 2 * pixels.radius[network.path[items]], clear[items]
     widths = whole.fill(widths, clear, np.minimum.reduceat(widths, whole.first)[whole.owner])
-    tips = np.column_stack([whole.first, whole.last]).ravel()
+    tips = whole.tips
     needed = at_node[outer_arms(segments, order)] | np.repeat(whole.sum(clear) < 2, 2)
     points[tips[needed]] = ends[needed]
     kept = clear.copy()
     kept[tips[needed]] = True
+    # A short loop keeps its far point, or nothing would be left of it.
+    kept[(whole.first + whole.counts // 2)[np.abs(points[whole.first] - points[whole.last]) < 0.5]] = True
     # The last pixel before a cut counts as unclear, and so does every point that is later placed across the cut.
     clear &= np.roll(clear, 1) & np.roll(clear, -1)
     return Centerlines(Runs(whole.sum(kept)), points[kept], widths[kept], clear[kept].astype(float))
 
 
 def _crossings(network: Network, partner: np.ndarray) -> np.ndarray:
-    """The nodes that two or more vessels pass through."""
-    paired = np.flatnonzero(partner != NONE)
-    nodes, tips = network.nodes[paired], network.pixels.at[network.path[network.tips[paired]]]
-    count = np.bincount(nodes)
-    crossed = count >= 4
-    return (np.bincount(nodes, tips.real) + 1j * np.bincount(nodes, tips.imag))[crossed] / count[crossed]
+    """Where two vessels pass through one node and change sides. Two that only touch keep theirs."""
+    one, other = network.meetings()
+    passing = (partner[one] > one) & (partner[other] > other)
+    arms = np.stack([one, other, partner[one], partner[other]])[:, passing]
+    middle = network.pixels.at[network.path[network.tips[arms]]].mean(axis=0)
+    outward = network.arms.anchor[arms] + network.arms.direction[arms] * network.tip_radius[arms] - middle
+    bearing = np.angle(outward * outward[0].conj()) % (2 * np.pi)
+    return middle[(bearing[1] < bearing[2]) != (bearing[3] < bearing[2])]

@@ -33,6 +33,11 @@ class Runs:
         return self.first + self.counts - 1
 
     @cached_property
+    def tips(self) -> np.ndarray:
+        """Each run's first and last, in turn."""
+        return np.column_stack([self.first, self.last]).ravel()
+
+    @cached_property
     def owner(self) -> np.ndarray:
         """Each item's run."""
         return np.repeat(np.arange(len(self)), self.counts)

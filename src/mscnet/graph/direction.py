@@ -17,7 +17,7 @@ def directed(graph: VesselGraph, disc: tuple[float, float] | None) -> VesselGrap
         return graph
     if disc is None:
         widest = np.zeros(len(graph.nodes))
-        tips = np.column_stack([graph.runs.first, graph.runs.last])
+        tips = graph.runs.tips.reshape(-1, 2)
         np.maximum.at(widest, graph.ends, graph.calibers[:, None] + graph.widths[tips] / 10)
         entry = (widest.max() - widest) * graph.lengths.sum()
     else:

@@ -4,6 +4,7 @@ import numpy as np
 
 from mscnet.graph.curves import angle_between
 from mscnet.graph.network import NONE, Network, cheapest_matching
+from mscnet.graph.skeleton import eyelets
 
 # The cost of going on from one arm into another is the bend in radians, plus these for unlike widths and kinds.
 WIDTH_COST = 1.0
@@ -34,6 +35,7 @@ def gather_junctions(network: Network) -> Network:
         if len(network.runs):
             first, last = network.nodes.reshape(-1, 2).T
             network = network.contracted(cheapest_matching(first, last, cost_of(network)))
+            network = network.without(eyelets(network)).merged()
     return network
 
 

@@ -55,10 +55,10 @@ class Network:
         """For each arm, how many arms meet at its node."""
         return np.bincount(self.nodes)[self.nodes]
 
-    @cached_property
+    @property
     def tips(self) -> np.ndarray:
         """Each arm's first place in `path`."""
-        return np.column_stack([self.runs.first, self.runs.last]).ravel()
+        return self.runs.tips
 
     @cached_property
     def arc(self) -> np.ndarray:
@@ -106,6 +106,15 @@ class Network:
         """Add straight branches between (n, 2) nodes."""
         runs = Runs(np.concatenate([self.runs.counts, np.full(len(links), 2)]))
         return Network(self.pixels, runs, np.append(self.path, links), np.append(self.nodes, links))
+
+    def cut_at(self, places: np.ndarray) -> "Network":
+        """Make nodes at `places` in `path`. For use before any branch is contracted."""
+        copies = np.ones(len(self.path), int)
+        copies[places] = 2
+        copies[self.tips] = 1
+        path, twins = np.repeat(self.path, copies), Runs(copies)
+        runs = Runs.starting_at((twins.place == 1) | (self.runs.place[twins.owner] == 0))
+        return Network(self.pixels, runs, path, path[runs.tips])
 
     def contracted(self, branches: np.ndarray) -> "Network":
         """Shrink branches, of which no two may touch, to single nodes."""

@@ -7,11 +7,11 @@ from mscnet.graph.curves import angle_between, close_pairs
 from mscnet.graph.network import Network, Pixels, cheapest_matching
 
 LONGEST_GAP = 12  # grains, between the two tips
+SIDE_GAP = 5  # grains, between a tip and the wall of a vessel
 GAP_BEND = np.radians(70)  # at both tips together
 SPUR = (2.5, 3)  # radii of the vessel that it leaves, plus grains
 EYELET = (6, 6)  # the same, for each side of a small hole
 SPECK = 6  # grains
-TIDYING_ROUNDS = 3
 
 
 def trace(skeleton: np.ndarray, inside: np.ndarray, odds: np.ndarray | None, grain: float) -> Network:
@@ -23,11 +23,9 @@ def trace(skeleton: np.ndarray, inside: np.ndarray, odds: np.ndarray | None, gra
     radius = np.maximum(depth.astype(float) - 0.25, 0.5)
     pixels = Pixels(columns + 1j * rows, radius, np.zeros(len(places)) if odds is None else odds, grain)
     network = Network.of_links(pixels, _neighbours(rows, columns, skeleton.shape[1])).merged()
-    for round_ in range(TIDYING_ROUNDS):
-        if len(network.runs) and round_ == 0:
-            network = network.with_links(_gaps(network)).merged()
+    for step in (_bridged, _pruned, _attached, _pruned, _pruned):
         if len(network.runs):
-            network = network.without(_spurs(network) | _eyelets(network)).merged()
+            network = step(network).merged()
     return network
 
 
@@ -49,8 +47,8 @@ def _neighbours(rows: np.ndarray, columns: np.ndarray, width: int) -> np.ndarray
     return np.column_stack([np.nonzero(linked)[1], others[linked]])
 
 
-def _gaps(network: Network) -> np.ndarray:
-    """(n, 2) free ends that face each other across a small gap."""
+def _bridged(network: Network) -> Network:
+    """Join free ends that face each other across a small gap."""
     arms, grain = network.arms, network.pixels.grain
     ends = np.flatnonzero((network.degree == 1) & (np.repeat(network.lengths, 2) > 2 * network.tip_radius))
     tips = network.pixels.at[network.nodes]
@@ -61,7 +59,27 @@ def _gaps(network: Network) -> np.ndarray:
     alike = np.abs(arms.radius[one] - arms.radius[other]) < radii / 3 + grain / 2
     fits = (one >> 1 < other >> 1) & (gap < 1) & (bend < GAP_BEND) & alike
     chosen = cheapest_matching(one, other, np.where(fits, gap + bend, np.inf))
-    return network.nodes[np.column_stack([one, other])[chosen]]
+    return network.with_links(network.nodes[np.column_stack([one, other])[chosen]])
+
+
+def _attached(network: Network) -> Network:
+    """Join each free end to the side of a vessel that it points at and almost touches."""
+    pixels, ends = network.pixels, np.flatnonzero(network.degree == 1)
+    tips, points = pixels.at[network.nodes], pixels.at[network.path]
+    index, place = close_pairs(tips[ends], points, 2 * SIDE_GAP * pixels.grain)
+    end = ends[index]
+    across = points[place] - tips[end]
+    gap = np.abs(across) - network.tip_radius[end] - pixels.radius[network.path[place]]
+    bend = angle_between(-network.arms.direction[end], across)
+    fits = (network.runs.owner[place] != end >> 1) & (gap < SIDE_GAP * pixels.grain) & (bend < GAP_BEND / 2)
+    end, place, cost = end[fits], place[fits], (np.abs(across) * (1 + bend))[fits]
+    chosen = cheapest_matching(network.nodes[end], network.path[place], cost)
+    links = np.column_stack([network.nodes[end[chosen]], network.path[place[chosen]]])
+    return network.cut_at(place[chosen]).with_links(links)
+
+
+def _pruned(network: Network) -> Network:
+    return network.without(_spurs(network) | eyelets(network))
 
 
 def _spurs(network: Network) -> np.ndarray:
@@ -72,7 +90,7 @@ def _spurs(network: Network) -> np.ndarray:
     return free.any(axis=1) & (network.lengths < shortest)
 
 
-def _eyelets(network: Network) -> np.ndarray:
+def eyelets(network: Network) -> np.ndarray:
     """Short loops, and the longer of two short branches between the same nodes: the rims of small holes."""
     low, high = np.sort(network.nodes.reshape(-1, 2), axis=1).T
     radius = network.tip_radius.reshape(-1, 2).max(axis=1)

@@ -50,7 +50,7 @@ class Trunks:
     def equivalent(self, pairing: Pairing, scale: float = 1.0) -> float | None:
         if self.count < FEWEST:
             return None
-        values = [combine([scale * w for w in widths], pairing) for widths in self.circles if len(widths) >= self.count]
+        values = [combine([scale * w for w in widths], pairing) for widths in self.circles if widths]
         return sum(values) / len(values)
 
 
@@ -60,14 +60,13 @@ def find_trunks(graph: VesselGraph, disc: Disc, kind: int) -> Trunks:
     passed = np.searchsorted(circles, disc_radii(graph.points, disc))
     before = passed - graph.runs.steps(passed)
     steps = np.flatnonzero((passed != before) & (graph.kinds[graph.runs.owner] == kind))
-    segments = graph.runs.owner[steps]
-    columns = (np.minimum(before, passed)[steps], np.maximum(before, passed)[steps], graph.widths[steps], segments)
+    # One whole vessel can run through the disc and so through the zone twice: each passage counts, once.
+    passages = np.cumsum((before == 0) | (before == CIRCLES)) + graph.vessels[graph.runs.owner]
+    columns = (np.minimum(before, passed), np.maximum(before, passed), graph.widths, graph.runs.owner, passages)
     met: list[dict[int, tuple[float, int]]] = [{} for _ in circles]
-    for low, high, width, segment, vessel in zip(
-        *(c.tolist() for c in (*columns, graph.vessels[segments])), strict=True
-    ):
+    for low, high, width, segment, passage in zip(*(column[steps].tolist() for column in columns), strict=True):
         for circle in met[low:high]:
-            circle.setdefault(vessel, (width, segment))
+            circle[passage] = max(circle.get(passage, (0.0, 0)), (width, segment))
     widest = [sorted(circle.values())[-WIDEST:] for circle in met]
     used = frozenset(segment for circle in widest for _, segment in circle)
     return Trunks([[width for width, _ in circle] for circle in widest], used)

@@ -18,7 +18,7 @@ from mscnet.measures.area import Masks, field_of_mask
 
 @dataclass(frozen=True)
 class Eye:
-    """All but `masks` is in the photograph's pixels. `field` is None for an empty mask. `lacks` says what is missing."""
+    """All but `masks` is in the photograph's pixels. `field` is None for an empty mask; `lacks` are reasons."""
 
     graph: VesselGraph
     masks: Masks
@@ -47,11 +47,26 @@ class Eye:
         if np.count_nonzero(artery ^ vein) <= np.count_nonzero(artery & vein):
             graph = _from_disc(graph_of_masks({UNKNOWN: vessels}, field.diameter), landmarks)
             return cls(graph, Masks(vessels), field, landmarks, ("the mask has no artery and vein colours",))
+        unsure = _uncertain_green(artery, vein)
+        artery, vein = artery & ~unsure, vein & ~unsure
         # What is white only along a coloured vessel's edge is a fringe, not a vessel of unknown kind.
         brush = np.ones((2 * round(grain_of(field.diameter)) + 1,) * 2, np.uint8)
         uncertain = vessels & ~cv2.dilate((artery | vein).view(np.uint8), brush).view(bool)
         graph = graph_of_masks({ARTERY: artery, VEIN: vein, UNKNOWN: uncertain}, field.diameter)
         return cls(_from_disc(graph, landmarks), Masks(vessels, (artery, vein)), field, landmarks)
+
+
+def _uncertain_green(artery: np.ndarray, vein: np.ndarray) -> np.ndarray:
+    """A crossing is enclosed by its two vessels. Green that mostly borders on background marks a doubt, as in HRF-AV."""
+    green, brush = artery & vein, np.ones((3, 3), np.uint8)
+    count, patches = cv2.connectedComponents(green.view(np.uint8))
+    places = np.flatnonzero(green)
+    on_vessel, on_background = (
+        np.bincount(patches.ravel()[places], cv2.dilate(beside.view(np.uint8), brush).ravel()[places], count)
+        for beside in (artery ^ vein, ~(artery | vein))
+    )
+    green.ravel()[places] = (on_background > 2 * on_vessel)[patches.ravel()[places]]
+    return green
 
 
 def _from_disc(graph: VesselGraph, landmarks: Landmarks) -> VesselGraph:
