@@ -67,7 +67,9 @@ def merge_and_report(parts: list[Path], out: Path) -> None:
 
 
 def _run(job: Job, inputs: list[Path], out: Path, options: Options) -> Summary:
-    logging.basicConfig(format="mscnet: %(message)s")
+    handler = logging.StreamHandler()
+    handler.addFilter(logging.Filter("mscnet"))  # Dask logs a traceback for every closed connection
+    logging.basicConfig(format="mscnet: %(message)s", handlers=[handler])
     with _explained_stops(out), _progress() as report:
         return run(job, inputs, out, options, report)
 

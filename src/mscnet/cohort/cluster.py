@@ -5,10 +5,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Future
 from functools import lru_cache
 from typing import Any
 
-from mscnet.cohort.workers import Pool, Worker
+from mscnet.cohort.workers import Pool, Worker, WorkerLostError
 from mscnet.errors import UsageError
 
 log = logging.getLogger(__name__)
@@ -22,7 +23,7 @@ _this_thread = threading.local()
 def cluster_pool(address: str) -> Iterator[Pool]:
     """The cluster's workers, which may come and go. The cluster itself is left running."""
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise UsageError("--scheduler needs Dask: pip install 'mscnet[cluster]'") from error
     try:
@@ -30,18 +31,40 @@ def cluster_pool(address: str) -> Iterator[Pool]:
     except (OSError, ValueError) as error:
         raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
 
+    gone = ConnectionError(f"the Dask scheduler at {address} has gone away")
+
+    def submit(*request: Any, timeout: float | None = None) -> Future[Any]:
+        outcome: Future[Any] = Future()
+
+        # Not `client.get_executor()`, whose futures never end if the connection breaks while a result is fetched.
+        def pass_on(remote: Any) -> None:
+            try:
+                outcome.set_result(remote.result())
+            except KilledWorker:
+                outcome.set_exception(WorkerLostError("several Dask workers died while they had it"))
+            except (CancelledError, OSError):
+                outcome.set_exception(gone)
+            except Exception as error:
+                outcome.set_exception(error)
+
+        if client.status != "running":
+            raise gone
+        client.submit(_call_in_own_process, timeout, *request, pure=False).add_done_callback(pass_on)
+        return outcome
+
     @lru_cache(maxsize=1)
     def threads(_period: float) -> int:
-        return sum(client.nthreads().values())
+        if client.status != "running":
+            raise gone
+        try:
+            return sum(client.nthreads().values())
+        except OSError as error:
+            raise gone from error
 
     with client:
-        if not client.nthreads():
+        if not threads(0):
             log.warning("the cluster at %s has no workers yet; waiting for them", address)
-        executor = client.get_executor(pure=False)
-        yield Pool(
-            lambda *request, timeout=None: executor.submit(_call_in_own_process, timeout, *request),
-            lambda: 2 * threads(time.monotonic() // RECOUNT_INTERVAL_S) + 2,
-        )
+        yield Pool(submit, lambda: 2 * threads(time.monotonic() // RECOUNT_INTERVAL_S) + 2)
 
 
 def _call_in_own_process(timeout: float | None, function: Callable[..., Any], *arguments: Any) -> Any:

@@ -34,22 +34,29 @@ def match_names(names: Iterable[str], inputs: Sequence[Input], *, where: str) ->
 
 
 def _match(names: list[str], inputs: Sequence[Input], spell: Callable[[str], str]) -> dict[str, list[str]]:
-    """By the whole `image`; failing that, by the end of the path; failing that, by the end of the name."""
+    """By the whole `image`; failing that, a name and the input's path must end alike."""
     by_image, by_file = defaultdict(list), defaultdict(list)
     for item in inputs:
-        image, path = spell(item.image), spell(item.path)
-        by_image[image].append(item.image)
-        by_file[path.rpartition("/")[2]].append((item.image, f"/{image}", f"/{path}"))
+        by_image[spell(item.image)].append(item.image)
     found = {name: by_image[spelt] for name in names if (spelt := spell(name)) in by_image}
     claimed = {image for images in found.values() for image in images}
+    for item in inputs:
+        if item.image not in claimed:
+            parts = spell(item.path).split("/")
+            by_file[parts[-1]].append((item.image, parts))
     for name in names:
         if name not in found:
-            spelt = f"/{spell(name)}"
-            near = [triple for triple in by_file.get(spelt.rpartition("/")[2], ()) if triple[0] not in claimed]
-            images = [image for image, _, path in near if path.endswith(spelt)]
-            if images := images or [image for image, ending, _ in near if spelt.endswith(ending)]:
+            parts = spell(name).split("/")
+            if images := [image for image, path in by_file.get(parts[-1], ()) if _end_alike(parts, path, image)]:
                 found[name] = images
     return found
+
+
+def _end_alike(name: list[str], path: list[str], image: str) -> bool:
+    """A full path from another machine counts if `image` and at least one folder agree."""
+    is_full_path = not name[0] or name[0].endswith(":")
+    depth = max(2, image.removeprefix("./").count("/") + 1) if is_full_path else len(name)
+    return name[-depth:] == path[-depth:]
 
 
 def _exact(name: str) -> str:

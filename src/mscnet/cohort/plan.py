@@ -1,10 +1,12 @@
 """What is left to do, given what a result folder already holds."""
 
 import hashlib
+import logging
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from functools import cache
+from itertools import chain, count
 
 from mscnet.cohort.jobs import SAVED_SUFFIXES, Task, fingerprint
 from mscnet.cohort.listing import Input
@@ -13,6 +15,9 @@ from mscnet.output.folder import IMAGES, Entry, Origin, ResultFolder, stamp_of
 from mscnet.output.names import folder_key, longer_names
 from mscnet.output.writer import Shard
 
+log = logging.getLogger(__name__)
+
+Identify = Callable[[str], tuple[str, str]]
 _SAVE_LEVELS = list(reversed(SAVED_SUFFIXES))
 
 
@@ -30,45 +35,59 @@ def in_shard(image: str, shard: Shard) -> bool:
     return shard.total == 1 or int.from_bytes(hashlib.sha256(image.encode()).digest()) % shard.total == shard.index - 1
 
 
-def row_names(inputs: Sequence[Input], folder: ResultFolder) -> dict[str, str]:
-    """The row of each input, by its path. A file keeps the row that it has, and never takes another photograph's."""
+def identifier() -> Identify:
+    """`fingerprint`, reading no file twice, and explaining the wait if it reads many."""
+    files_read = count(1)
+
+    @cache
+    def identify(path: str) -> tuple[str, str]:
+        if next(files_read) == 1000:
+            log.warning("many inputs were moved or touched; reading them to see which have changed")
+        return fingerprint(path)
+
+    return identify
+
+
+def row_names(mine: Sequence[Input], inputs: Sequence[Input], folder: ResultFolder, identify: Identify) -> list[str]:
+    """The row for each of `mine`, a part of `inputs`. A file keeps its row, and never takes another photograph's."""
     entries, paths = folder.entries, {item.path for item in inputs}
     by_source = {entry.origin.source: image for image, entry in entries.items()}
     taken = {folder_key(image) for image in entries}
     wanted = {folder_key(item.image) for item in inputs}
-    names: dict[str, str] = {}
+    names = []
     inherited = set()
 
     def is_free_for(name: str, item: Input) -> bool:
         if name not in entries:
             return folder_key(name) not in taken and (name == item.image or folder_key(name) not in wanted)
         entry = entries[name]
-        return name not in inherited and entry.origin.source not in paths and _has_moved_to(entry, item.path)
+        return name not in inherited and entry.origin.source not in paths and _has_moved_to(entry, item.path, identify)
 
-    for item in inputs:
+    for item in mine:
         if item.image in entries and entries[item.image].origin.source == item.path:
-            names[item.path] = item.image
+            names.append(item.image)
         elif item.path in by_source:
-            names[item.path] = by_source[item.path]
+            names.append(by_source[item.path])
         else:
             candidates = chain([item.image], longer_names(item.image, item.path))
-            names[item.path] = name = next(name for name in candidates if is_free_for(name, item))
+            name = next(name for name in candidates if is_free_for(name, item))
+            names.append(name)
             taken.add(folder_key(name))
             inherited.add(name)
     return names
 
 
-def _has_moved_to(entry: Entry, path: str) -> bool:
+def _has_moved_to(entry: Entry, path: str, identify: Identify) -> bool:
     """The same bytes under the same name. A row without numbers whose file is gone has nothing to lose."""
     if entry.status in ("failed", "skipped") and not os.path.lexists(entry.origin.source):
         return True
     try:
-        return fingerprint(path)[1] == entry.origin.sha256
+        return identify(path)[1] == entry.origin.sha256
     except (OSError, InputError):
         return False
 
 
-def plan(tasks: Iterable[Task], folder: ResultFolder, save: str) -> Plan:
+def plan(tasks: Iterable[Task], folder: ResultFolder, save: str, identify: Identify) -> Plan:
     result, images = Plan(), str(folder.path / IMAGES)
     for task in tasks:
         if task.image not in folder:
@@ -77,7 +96,7 @@ def plan(tasks: Iterable[Task], folder: ResultFolder, save: str) -> Plan:
         entry = folder.entries[task.image]
         _require_nothing_dropped(task, entry, folder)
         try:
-            origin = _present_origin(task, entry.origin)
+            origin = _present_origin(task, entry.origin, identify)
         except (OSError, InputError):
             if entry.status != "ok":  # a drive that is away for a moment must not cost a good row
                 result.todo.append(task)
@@ -106,11 +125,11 @@ def _require_nothing_dropped(task: Task, entry: Entry, folder: ResultFolder) -> 
             )
 
 
-def _present_origin(task: Task, known: Origin) -> Origin:
+def _present_origin(task: Task, known: Origin, identify: Identify) -> Origin:
     """The task's origin as it is now. Only files whose stamp has changed are read."""
 
     def recheck(path: str, stamp: str, sha256: str) -> tuple[str, str]:
-        return (stamp, sha256) if stamp_of(path) == stamp else fingerprint(path)
+        return (stamp, sha256) if stamp_of(path) == stamp else identify(path)
 
     disc = recheck(task.disc, known.disc_stamp, known.disc_sha256) if task.disc else ("", "")
     return Origin(task.path, *recheck(task.path, known.stamp, known.sha256), task.um_per_px, *disc, known.saved)

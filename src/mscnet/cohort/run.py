@@ -2,6 +2,7 @@
 
 import contextlib
 import errno
+import logging
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, replace
@@ -12,13 +13,15 @@ from typing import Any
 from mscnet.cohort.jobs import Analyze, Job, Outcome, Task, failure
 from mscnet.cohort.listing import Input, Listing, list_inputs
 from mscnet.cohort.matching import match_names
-from mscnet.cohort.plan import in_shard, plan, row_names
+from mscnet.cohort.plan import identifier, in_shard, plan, row_names
 from mscnet.cohort.scales import scales_for
 from mscnet.cohort.workers import Pool, WorkerLostError, default_workers, local_pool
 from mscnet.errors import UsageError
 from mscnet.output.folder import IMAGES, Origin, ResultFolder
 from mscnet.output.manifest import Method
 from mscnet.output.writer import WHOLE, Shard, Writer, open_writer
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,13 +51,17 @@ def run(
 ) -> Summary:
     """Give every input a row in `out`. `report(done, total)` is called at the start and after each."""
     listing = list_inputs(paths)
+    discs = {item.image: item.path for item in list_inputs([options.disc]).inputs} if options.disc else {}
+    disc_paths = set(discs.values())  # they may lie among the vessel masks
+    listing = replace(listing, inputs=[item for item in listing.inputs if item.path not in disc_paths])
     _require_usable(listing, out)
-    tasks = _tasks(listing.inputs, options)
+    tasks = _tasks(listing.inputs, discs, options)
     mine = [item for item in listing.inputs if in_shard(item.image, options.shard)]
     with _workers(job, options, len(mine)) as (pool, method), open_writer(out, method, options.shard) as writer:
-        names = row_names(listing.inputs, writer.folder)
+        identify = identifier()
+        names = row_names(mine, listing.inputs, writer.folder, identify)
         verdicts = {item.path: item.verdict for item in mine if item.verdict}
-        work = plan((_renamed(tasks[item.path], names[item.path]) for item in mine), writer.folder, job.save)
+        work = plan(map(_renamed, (tasks[item.path] for item in mine), names), writer.folder, job.save, identify)
         resumed = len(mine) - len(work.todo)
         writer.update_manifest(settings=_settings(job, options), shards={str(options.shard): False})
         try:
@@ -72,7 +79,7 @@ def run(
             raise
         writer.folder.write_table()
         writer.update_manifest(shards={str(options.shard): True})
-        return Summary(writer.folder, [names[item.path] for item in mine], resumed, listing.passed_over)
+        return Summary(writer.folder, names, resumed, listing.passed_over)
 
 
 def _require_usable(listing: Listing, out: Path) -> None:
@@ -84,20 +91,23 @@ def _require_usable(listing: Listing, out: Path) -> None:
         raise UsageError(f"some inputs are in {images}, where the results would go; choose another folder with -o")
 
 
-def _tasks(inputs: list[Input], options: Options) -> dict[str, Task]:
-    scales, discs = scales_for(options.um_per_px, inputs), _discs_for(options.disc, inputs)
+def _tasks(inputs: list[Input], disc_masks: dict[str, str], options: Options) -> dict[str, Task]:
+    scales, discs = scales_for(options.um_per_px, inputs), _discs_for(options.disc, disc_masks, inputs)
     return {item.path: Task(item.image, item.path, scales.get(item.image), discs.get(item.image)) for item in inputs}
 
 
-def _discs_for(disc: Path | None, inputs: list[Input]) -> dict[str, str]:
+def _discs_for(disc: Path | None, masks: dict[str, str], inputs: list[Input]) -> dict[str, str]:
     if disc is None:
         return {}
-    masks = {item.image: item.path for item in list_inputs([disc]).inputs}
     if not disc.is_dir():
+        if len(inputs) > 1:
+            log.warning("all %d masks get the one disc in %s; a folder would give each its own", len(inputs), disc)
         return dict.fromkeys((item.image for item in inputs), *masks.values())
     names = match_names(masks, inputs, where=str(disc))
     if not names:
         raise UsageError(f"no disc mask in {disc} has the name of an input, such as {inputs[0].image!r}")
+    if without := [item.image for item in inputs if item.image not in names and not item.verdict]:
+        log.warning("%s has no disc for %d of the masks, such as %r", disc, len(without), without[0])
     return {image: masks[name] for image, name in names.items()}
 
 

@@ -15,7 +15,12 @@ from mscnet.measures.scale import check_scale
 log = logging.getLogger(__name__)
 
 _IMAGE_HEADINGS = ("image", "imagename", "filename", "file", "path")
-_SCALE_HEADINGS = re.compile(r"([uµμ\ufffd]m|microns?|micromet(re|er)s?)(per)?(px|pixel)$"), re.compile("^scale")
+_MICROMETRES = r"([uµμ\ufffd]m|microns?|micromet(re|er)s?)"
+# Never a column chosen for being the only other one: it might hold ages.
+_SCALE_HEADINGS = (
+    re.compile(rf"{_MICROMETRES}(per)?(px|pixel)$|^(scale|pixel(size|spacing)){_MICROMETRES}$"),
+    re.compile("^scale$"),
+)
 _NUMBER = re.compile(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?)\s*(?:[uµμ\ufffd]m(?:/px|/pixel)?)?", re.IGNORECASE)
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".")
 

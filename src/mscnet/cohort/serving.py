@@ -7,6 +7,8 @@ import threading
 import traceback
 from typing import BinaryIO
 
+IDLE_EXIT_S = 60  # so that a cluster gets its memory back after a run
+
 
 def serve() -> None:
     replies = os.fdopen(os.dup(1), "wb")
@@ -17,11 +19,10 @@ def serve() -> None:
     requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
     while True:
-        reply = _answer(requests.get())
         try:
-            replies.write(reply)
+            replies.write(_answer(requests.get(timeout=IDLE_EXIT_S)))
             replies.flush()
-        except OSError:
+        except (OSError, queue.Empty):
             os._exit(0)
 
 

@@ -70,6 +70,8 @@ class Worker:
         return value
 
     def _running_process(self) -> subprocess.Popen[bytes]:
+        if self._process and self._process.poll() is not None:
+            self._discard()
         with self._starting:
             if self._closed:
                 raise WorkerLostError("the run was stopped")

@@ -197,7 +197,7 @@ class ResultFolder:
             self.refresh()
             table, own_hashes = self.path / TABLE, self.path / JOURNAL / "table.sha256"
             draft = self.path / JOURNAL / "table.next"
-            write_atomically(draft, self._table_lines(), durably=True)
+            write_atomically(draft, self.table_lines(), durably=True)
             try:
                 old, new = sha256_of(table) if table.exists() else None, sha256_of(draft)
                 if old == new:
@@ -210,8 +210,9 @@ class ResultFolder:
             finally:
                 draft.unlink(missing_ok=True)
 
-    def _table_lines(self) -> Iterator[bytes]:
-        images = self.images()
+    def table_lines(self, images: Sequence[str] | None = None) -> Iterator[bytes]:
+        """The bytes of `measurements.csv`, or of a table with only some of its rows."""
+        images = self.images() if images is None else images
         # Excel needs the mark to read UTF-8. Some other readers trip on it, so it is left out where it changes nothing.
         if not all(self.entries[image].is_ascii and self.review(image).note.isascii() for image in images):
             yield codecs.BOM_UTF8

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from mscnet.errors import UsageError
 from mscnet.output.folder import ResultFolder
-from mscnet.output.manifest import Manifest
+from mscnet.output.manifest import MANIFEST, Manifest
 from mscnet.output.names import folder_key
 from mscnet.output.writer import Record, Writer, open_writer
 
@@ -16,8 +16,8 @@ def merge(parts: Sequence[Path], out: Path) -> ResultFolder:
     for folder in folders:
         if difference := folder.method.difference(folders[0].method):
             raise UsageError(f"{folder.path} holds results of {difference} like {parts[0]}. They are never mixed")
+    _require_agreement(folders, ResultFolder(out) if (out / MANIFEST).exists() else None)
     with open_writer(out, folders[0].method) as writer:
-        _require_agreement(folders, writer.folder)
         shards = Manifest.read(out).shards
         for folder in folders:
             _copy(folder, writer)
@@ -28,9 +28,9 @@ def merge(parts: Sequence[Path], out: Path) -> ResultFolder:
         return writer.folder
 
 
-def _require_agreement(folders: list[ResultFolder], merged: ResultFolder) -> None:
+def _require_agreement(folders: list[ResultFolder], merged: ResultFolder | None) -> None:
     """A name must mean one photograph. Only a row of `merged` may give way, to a newer one of the same file."""
-    holders = {folder_key(image): (merged, image) for image in merged.images()}
+    holders = {folder_key(image): (merged, image) for image in merged.images()} if merged else {}
     for folder in folders:
         for image in folder.images():
             holder, held = holders.get(folder_key(image), (folder, image))
