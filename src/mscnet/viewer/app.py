@@ -1,0 +1,47 @@
+"""The page, its API and the guard, put together."""
+
+import contextlib
+import mimetypes
+from collections.abc import Iterator
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from mscnet.errors import InputError, UsageError
+from mscnet.viewer.api import Api
+from mscnet.viewer.drops import open_drops
+from mscnet.viewer.guard import Guard
+from mscnet.viewer.reviews import Reviews
+from mscnet.viewer.run import Run
+
+STATIC = Path(__file__).parent / "static"
+
+
+@contextlib.contextmanager
+def open_app(out: Path | None) -> Iterator[ASGIApp]:
+    """The viewer of a result folder, or without one, of what is dropped on it. On leaving, the table is up to date."""
+    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which browsers will not run
+    with contextlib.ExitStack() as stack:
+        if out is None:
+            drops = stack.enter_context(open_drops())
+            run = Run(drops.out)
+        else:
+            drops, run = None, Run(out)
+        reviews = stack.enter_context(contextlib.closing(Reviews(run)))
+        routes = [
+            Mount("/api", routes=Api(run, reviews, drops).routes()),
+            Mount("/", StaticFiles(directory=STATIC, html=True)),
+        ]
+        handlers = {UsageError: _explain, InputError: _explain, OSError: _explain}
+        yield Guard(Starlette(routes=routes, exception_handlers=handlers))
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, OSError):
+        return PlainTextResponse(f"the result folder cannot be used: {error.strerror}", 500)
+    return PlainTextResponse(str(error).encode(errors="replace"), 400)

@@ -1,0 +1,77 @@
+"""Pictures for the browser. They are always encoded anew, so no input's bytes or metadata leave as they are."""
+
+from io import BytesIO
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from mscnet.errors import InputError
+from mscnet.photo import read_pixels
+
+THUMBNAIL_SIDE = 320
+COLOURS = {
+    "artery": "#ff3b4e",
+    "vein": "#2f8cff",
+    "crossing": "#d76eeb",
+    "vessel": "#3cebd7",
+    "centerline": "#ffffff",
+    "landmark": "#beff96",
+}
+_RED, _GREEN, _BLUE, _WHITE = (True, False, False), (False, True, False), (False, False, True), (True, True, True)
+MASKS = {
+    "vessels.png": {_WHITE: "vessel"},
+    "centerline.png": {_WHITE: "centerline"},
+    "artery_vein.png": {_RED: "artery", _BLUE: "vein", _GREEN: "crossing", _WHITE: "vessel"},
+}
+
+
+def photograph(path: Path) -> bytes:
+    """Any readable input as an upright JPEG of full size."""
+    return _jpeg(read_pixels(path), 92)
+
+
+def thumbnail(path: Path) -> bytes:
+    pixels = _reduced_overlay(path) if path.name == "overlay.jpg" else read_pixels(path)
+    picture = Image.fromarray(pixels)
+    picture.thumbnail((THUMBNAIL_SIDE, THUMBNAIL_SIDE))
+    return _jpeg(np.asarray(picture), 82)
+
+
+def mask_layer(path: Path) -> bytes:
+    """A saved mask in the page's colours on a transparent ground. Only its palette changes, which is quick."""
+    with _opened(path) as stored:
+        mask = stored.convert("P", dither=Image.Dither.NONE)
+    kinds = MASKS[path.name]
+    entries = np.reshape(mask.getpalette() or [], (-1, 3)) > 127
+    colours = (f"{COLOURS[kinds[entry]]}ff" if entry in kinds else "#00000000" for entry in map(tuple, entries))
+    mask.info.clear()
+    mask.putpalette(bytes.fromhex("".join(colours).replace("#", "")), "RGBA")
+    stream = BytesIO()
+    mask.save(stream, "PNG", compress_level=1)
+    return stream.getvalue()
+
+
+def _reduced_overlay(path: Path) -> np.ndarray:
+    with _opened(path, least_side=THUMBNAIL_SIDE * 3 // 4) as overlay:
+        return np.asarray(overlay.convert("RGB"))
+
+
+def _opened(path: Path, least_side: int | None = None) -> Image.Image:
+    """One of the run's own pictures. A JPEG is decoded at a fraction of its size if that leaves `least_side`."""
+    try:
+        picture = Image.open(BytesIO(path.read_bytes()), formats=["PNG", "JPEG"])
+        if least_side:
+            picture.draft("RGB", (least_side, least_side))
+        picture.load()
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path.name} is damaged") from error
+    return picture
+
+
+def _jpeg(pixels: np.ndarray, quality: int) -> bytes:
+    done, content = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])
+    if not done:
+        raise InputError("the picture is too long to be shown")
+    return content.tobytes()

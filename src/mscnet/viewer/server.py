@@ -1,0 +1,45 @@
+"""Serving the viewer on loopback."""
+
+import os
+import socket
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from mscnet.errors import UsageError
+from mscnet.viewer.accounts import OwnAccountProtocol
+
+LOOPBACK = "127.0.0.1"
+PATIENCE_S = 2
+
+
+def listen(port: int = 0) -> socket.socket:
+    """Port 0 is any free one."""
+    try:
+        listener = socket.create_server((LOOPBACK, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise UsageError(f"cannot listen on port {port}: {cause}; choose another, or leave --port out") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each small answer waits 40 ms
+    return listener
+
+
+def address_of(listener: socket.socket) -> str:
+    return f"http://{LOOPBACK}:{listener.getsockname()[1]}/"
+
+
+def make_server(app: ASGIApp) -> uvicorn.Server:
+    """Its `run([listener])` returns on Ctrl-C, or once `should_exit` is set."""
+    config = uvicorn.Config(
+        app,
+        http=OwnAccountProtocol,
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=60,
+        timeout_graceful_shutdown=PATIENCE_S,
+    )
+    return uvicorn.Server(config)

@@ -1,0 +1,60 @@
+// The cohort: filters, histograms and one page of rows.
+
+import { about, get, url } from "./api.js";
+import { shownColumns } from "./columns.js";
+import { byId, say } from "./dom.js";
+import { drawActiveFilters, drawFacets, facetColumns } from "./facets.js";
+import { count } from "./format.js";
+import { allSaved } from "./review.js";
+import { go, route, selection } from "./route.js";
+import { drawHead, drawHistograms, drawRows } from "./table.js";
+
+let scrolledFor;
+
+/** Gives the version of the run that it drew. The rows come first, since the summary may need the whole run read. */
+export async function showCohort(reveal, isCurrent) {
+  const chosen = selection(), columns = shownColumns();
+  await allSaved();
+  const page = await get("rows", [...chosen, ["page", route().get("page") ?? 0]]);
+  if (!isCurrent()) return;
+  reveal(about.takesDrops && !page.total ? "welcome" : "cohort");
+  drawPage(page, columns, chosen);
+
+  const names = [...facetColumns, ...columns.filter((column) => !column.text).map(({ name }) => name)];
+  const summary = await get("summary", [...chosen, ...names.map((name) => ["column", name])]);
+  if (!isCurrent()) return;
+  drawFacets(summary.counts);
+  drawHistograms(summary.histograms);
+  return page.version;
+}
+
+function drawPage(page, columns, chosen) {
+  const asGallery = route().has("gallery");
+  byId("as-gallery").ariaPressed = asGallery;
+  byId("as-table").ariaPressed = !asGallery;
+  const all = `${count(page.total)} ${page.total === 1 ? "image" : "images"}`;
+  byId("count").textContent = page.chosen === page.total ? all : `${count(page.chosen)} of ${all}`;
+  byId("download").href = url("table", chosen);
+  say(byId("nothing"), page.chosen ? "" : page.total ? "No image passes these filters." : "This run has no rows yet.");
+  drawActiveFilters();
+  drawHead(columns);
+  drawRows(page.rows, columns, asGallery);
+  drawPager(page);
+
+  const showing = JSON.stringify([chosen, page.page, asGallery]);
+  if (showing !== scrolledFor) byId("scroller").scrollTop = 0;
+  scrolledFor = showing;
+}
+
+function drawPager({ page, chosen, rows }) {
+  const pages = Math.max(1, Math.ceil(chosen / about.pageRows)), first = page * about.pageRows;
+  byId("shown").textContent = chosen ? `Rows ${count(first + 1)} to ${count(first + rows.length)}` : "";
+  byId("pages").textContent = `of ${count(pages)}`;
+  if (document.activeElement !== byId("page")) byId("page").value = page + 1;
+  Object.assign(byId("earlier"), { disabled: page === 0, onclick: () => go({ page: page - 1 }) });
+  Object.assign(byId("later"), { disabled: page + 1 === pages, onclick: () => go({ page: page + 1 }) });
+}
+
+byId("page").onchange = (event) => go({ page: Math.max(0, Math.floor(event.target.value) - 1) });
+byId("as-table").onclick = () => go({ gallery: null });
+byId("as-gallery").onclick = () => go({ gallery: 1 });

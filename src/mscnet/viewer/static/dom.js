@@ -1,0 +1,24 @@
+// Building the page. Strings always become text nodes, so no file name or note is ever read as markup.
+
+export const byId = (id) => document.getElementById(id);
+
+export function el(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children.filter(Boolean));
+  return element;
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.append(...children);
+  return element;
+}
+
+export const chip = (text, kind = "") => el("span", { className: `chip ${kind}` }, text);
+
+/** Show text in an element, or hide the element if there is none. */
+export function say(element, text) {
+  element.textContent = text;
+  element.hidden = !text;
+}
