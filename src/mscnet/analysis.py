@@ -4,8 +4,6 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
-
 from mscnet.centerline import trace_centerline
 from mscnet.errors import InputError
 from mscnet.field import find_field
@@ -14,7 +12,7 @@ from mscnet.measures.eye import Eye
 from mscnet.measures.row import measure_eye
 from mscnet.measures.scale import check_scale, choose_scale
 from mscnet.model import Model, load_model
-from mscnet.photo import GREY, Source, read_artery_vein, read_mask, read_photo
+from mscnet.photo import GREY, Source, read_mask, read_photo, read_vessel_labels
 from mscnet.quality import estimate_quality
 from mscnet.result import Result, Segmentation
 from mscnet.screening import require_retina
@@ -33,7 +31,7 @@ def analyze(
     view = model.info.preprocessing.view(photo.pixels, field)
     maps = model.predict(view, field).reframed(field.frame(WORKING_SIDE))
     require_retina(photo, field, view, maps)
-    landmarks = find_landmarks(maps)
+    landmarks = find_landmarks(maps, field)
     landmarks = replace(landmarks, laterality=photo.laterality or landmarks.laterality)
     skeleton = trace_centerline(maps)
     eye = Eye.of_maps(maps, skeleton, field, landmarks, grey=GREY in photo.flags)
@@ -48,7 +46,7 @@ def measure(mask: Source, *, disc: Source | None = None, um_per_px: float | None
     `disc` is a mask of the optic disc, of the same size. Without one, everything that needs none is still measured.
     """
     check_scale(um_per_px)
-    vessels, (artery, vein) = read_mask(mask), read_artery_vein(mask)
+    vessels, artery, vein = read_vessel_labels(mask)
     eye = Eye.of_masks(vessels, artery, vein, _landmarks_of(disc, vessels.shape))
     return Result(*_name_and_path(mask), eye, measure_eye(eye, *choose_scale(um_per_px, None)))
 
@@ -65,4 +63,4 @@ def _landmarks_of(disc: Source | None, shape: tuple[int, ...]) -> Landmarks:
 
 
 def _name_and_path(source: Source) -> tuple[str, Path | None]:
-    return ("array", None) if isinstance(source, np.ndarray) else (Path(source).name, Path(source).absolute())
+    return (Path(source).name, Path(source).absolute()) if isinstance(source, str | PathLike) else ("array", None)

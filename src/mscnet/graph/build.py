@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mscnet.graph.curves import Runs
-from mscnet.graph.junctions import find_hosts, pair_arms
+from mscnet.graph.curves import Runs, angle_between
+from mscnet.graph.junctions import CORNER, find_hosts, pair_arms
 from mscnet.graph.network import NONE, Network, chain, outer_arms
 from mscnet.graph.subpixel import Centerlines, curvature, refine
 from mscnet.graph.vessel_graph import VesselGraph
@@ -21,6 +21,8 @@ def build_graph(network: Network, kinds: np.ndarray, plane: np.ndarray) -> Vesse
     names = np.arange(len(partner))
     names[hosts] = names[partner[hosts]] = names[twigs] = np.minimum(hosts, partner[hosts])
     forked = np.bincount(names, minlength=len(names))[names] > 1
+    sharp = angle_between(-network.arms.direction, network.arms.direction[partner]) > CORNER
+    partner[sharp & ~forked] = NONE
 
     vessels, order = chain(partner)
     segments = Runs.starting_at(forked[order] | (vessels.place == 0))

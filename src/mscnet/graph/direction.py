@@ -8,6 +8,7 @@ import numpy as np
 from mscnet.graph.curves import Runs
 from mscnet.graph.vessel_graph import VesselGraph
 
+RETURN = 0.015  # of the field's diameter
 DETOUR = 3  # a step off the vessels costs this many along them, so a vessel that curls back is still followed
 
 
@@ -35,6 +36,30 @@ def directed(graph: VesselGraph, disc: tuple[float, float] | None) -> VesselGrap
         widths=graph.widths[items],
         curvatures=graph.curvatures[items] * np.where(backwards, -1, 1)[runs.owner],
         ends=np.where(backwards[:, None], graph.ends[order, ::-1], graph.ends[order]),
+    )
+
+
+def parted_at_returns(graph: VesselGraph, disc: tuple[float, float], field_diameter: float) -> VesselGraph:
+    """Part each segment that goes well beyond both of its ends, toward the disc or away from it, and comes back.
+
+    In an eye that is two vessels which met, in the disc or far from it.
+    """
+    runs, distance = graph.runs, np.abs(graph.points - complex(*disc[::-1]))
+    at_ends = distance[runs.tips].reshape(-1, 2)
+    beyond = np.maximum(distance - at_ends.max(axis=1)[runs.owner], at_ends.min(axis=1)[runs.owner] - distance)
+    farthest = np.maximum(np.maximum.reduceat(beyond, runs.first), RETURN * field_diameter)
+    cut = (beyond == farthest[runs.owner]) & (runs.place > 1)
+    parts = Runs.starting_at(cut | (runs.place == 0))
+    whole, fresh = runs.owner[parts.first], np.flatnonzero(cut[parts.first])
+    ends = graph.ends[whole]
+    ends[fresh - 1, 1], ends[fresh, 0] = len(graph.nodes) + np.arange(2 * len(fresh)).reshape(2, -1)
+    return replace(
+        graph,
+        runs=parts,
+        kinds=graph.kinds[whole],
+        vessels=graph.vessels[whole] + np.cumsum(cut[parts.first]),
+        ends=ends,
+        nodes=np.concatenate([graph.nodes, graph.points[parts.last[fresh - 1]], graph.points[parts.first[fresh]]]),
     )
 
 

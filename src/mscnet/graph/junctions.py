@@ -6,11 +6,14 @@ from mscnet.graph.curves import angle_between
 from mscnet.graph.network import NONE, Network, cheapest_matching
 from mscnet.graph.skeleton import eyelets
 
-# The cost of going on from one arm into another is the bend in radians, plus these for unlike widths and kinds.
-WIDTH_COST = 1.0
+# The cost of going on from one arm into another is the bend in radians, plus the log ratio of the widths, plus
+# this for surely unlike kinds.
 KIND_COST = 0.8
 CROSSING_COST = 1.5  # the most for each of a crossing's two vessels
 LONGEST_OVERLAP = 8  # in summed radii of the two vessels
+CORNER = np.radians(55)
+CORNER_REACH = (2, 5)  # radii plus grains, on each side
+BENDING_BACK = 0.6  # of the corner's angle
 
 
 def continuation_cost(network: Network, one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -19,9 +22,12 @@ def continuation_cost(network: Network, one: np.ndarray, other: np.ndarray) -> n
     # Anchors that nearly touch give no direction, so the step between them is lengthened along the arms.
     across = arms.anchor[other] - arms.anchor[one] + onward * network.pixels.grain
     bend = angle_between(-arms.direction[one], across) + angle_between(across, arms.direction[other])
-    slack = network.pixels.grain / 2
-    widths = np.abs(np.log((arms.radius[one] + slack) / (arms.radius[other] + slack)))
-    return bend + WIDTH_COST * widths + KIND_COST * _unlike(arms.odds[one], arms.odds[other])
+    return bend + width_contrast(network, one, other) + KIND_COST * _unlike(arms.odds[one], arms.odds[other])
+
+
+def width_contrast(network: Network, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    radius = network.arms.radius + network.pixels.grain / 2  # or thin vessels would differ by their pixels alone
+    return np.abs(np.log(radius[one] / radius[other]))
 
 
 def _unlike(odds: np.ndarray, other_odds: np.ndarray) -> np.ndarray:
@@ -36,7 +42,27 @@ def gather_junctions(network: Network) -> Network:
             first, last = network.nodes.reshape(-1, 2).T
             network = network.contracted(cheapest_matching(first, last, cost_of(network)))
             network = network.without(eyelets(network)).merged()
+    for _ in range(2):
+        if len(network.runs):
+            network = _parted_at_corners(network)
     return network
+
+
+def _parted_at_corners(network: Network) -> Network:
+    """Two vessels that end on each other make a V. A tortuous one bends as sharply, but it bends back too."""
+    runs, arc, pixels = network.runs, network.arc, network.pixels
+    points, reach = (
+        pixels.at[network.path],
+        CORNER_REACH[0] * pixels.radius[network.path] + CORNER_REACH[1] * pixels.grain,
+    )
+    room = np.minimum(arc - arc[runs.first][runs.owner], arc[runs.last][runs.owner] - arc) > reach
+    behind, ahead = (np.interp(arc + side * reach, arc, points) - points for side in (-1, 1))
+    turn = np.angle(-ahead * behind.conj()) * room
+    left, right = np.maximum.reduceat(turn, runs.first), np.maximum.reduceat(-turn, runs.first)
+    sharpest = np.maximum(left, right)
+    lone = (sharpest > CORNER) & (np.minimum(left, right) < BENDING_BACK * sharpest)
+    places = np.flatnonzero(lone[runs.owner] & (np.abs(turn) == sharpest[runs.owner]))
+    return network.parted_at(places[np.diff(runs.owner[places], prepend=NONE) > 0])
 
 
 def _inner(network: Network) -> np.ndarray:

@@ -7,14 +7,15 @@ its faint twigs, while a wrongly read junction can still be overruled.
 
 import numpy as np
 
-from mscnet.graph.junctions import continuation_cost, find_hosts, pair_arms
+from mscnet.graph.curves import angle_between
+from mscnet.graph.junctions import find_hosts, pair_arms, width_contrast
 from mscnet.graph.network import NONE, Network
 
 ARTERY, UNKNOWN, VEIN = 1, 0, -1
 KIND_NAMES = {ARTERY: "artery", UNKNOWN: "unknown", VEIN: "vein"}
 
-OPINION_LENGTH = 12.0  # grains; the network's errors run on for about this long, so they count once
-GOING_ON, BRANCHING, CROSSING = 4.0, 1.5, -1.0  # log odds that the two branches are of one kind
+OPINION_LENGTH = 55  # grains, at which a branch's opinion counts in full
+CAMERA_BIAS = 0.35  # an eye has about as much artery as vein, so this share of any overall lean is taken off
 ROUNDS = 30
 
 
@@ -32,20 +33,33 @@ def decide_kinds(network: Network) -> np.ndarray:
 
 
 def _opinions(network: Network) -> np.ndarray:
-    mean = network.runs.sum(network.pixels.odds[network.path]) / network.runs.counts
+    """Each branch's own log odds. The network's errors run on along a vessel, so length counts by its root."""
+    odds = network.pixels.odds - CAMERA_BIAS * np.median(network.pixels.odds)
+    mean = network.runs.sum(odds[network.path]) / network.runs.counts
     return mean * np.sqrt(network.lengths / (OPINION_LENGTH * network.pixels.grain))
 
 
 def _ties(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    partner = pair_arms(network)
+    """Pairs of arms, and the log odds that they are of one kind. The weights were fitted on the training split."""
+    arms, partner = network.arms, pair_arms(network)
+
+    def bend(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        return angle_between(-arms.direction[one], arms.direction[other])
+
     paired = np.flatnonzero(partner > np.arange(len(partner)))
-    going_on = GOING_ON * np.exp(-continuation_cost(network, paired, partner[paired]) / 2)
+    onward = partner[paired]
+    going_on = 4.2 - 0.8 * bend(paired, onward) - 4 * width_contrast(network, paired, onward)
+    going_on -= 1.4 * (network.degree[paired] > 3)
+
+    # A twig that ends freely has no other vessel to come from.
     twigs, hosts = find_hosts(network, partner, np.zeros(len(network.runs)))
+    branching = 0.1 + 0.7 * bend(twigs, hosts) + 0.9 * (network.degree[twigs ^ 1] == 1)
+    branching -= 0.6 * (network.degree[twigs] > 3)
+
     one, other = network.meetings()
     crossing = (partner[one] != NONE) & (partner[other] != NONE) & (partner[one] != other)
-    ties = [going_on, np.full(len(twigs), BRANCHING), np.full(crossing.sum(), CROSSING / 2)]
     return (
         np.concatenate([paired, twigs, one[crossing]]),
-        np.concatenate([partner[paired], hosts, other[crossing]]),
-        np.concatenate(ties),
+        np.concatenate([onward, hosts, other[crossing]]),
+        np.concatenate([going_on.clip(0), branching, np.full(crossing.sum(), -0.45)]),
     )

@@ -116,6 +116,14 @@ class Network:
         runs = Runs.starting_at((twins.place == 1) | (self.runs.place[twins.owner] == 0))
         return Network(self.pixels, runs, path, path[runs.tips])
 
+    def parted_at(self, places: np.ndarray) -> "Network":
+        """Break branches just before `places` in `path`, which leaves two free ends at each."""
+        starts = self.runs.place == 0
+        starts[places] = True
+        runs, names = Runs.starting_at(starts), self.path.copy()
+        names[self.tips] = self.nodes
+        return Network(self.pixels, runs, self.path, names[runs.tips])
+
     def contracted(self, branches: np.ndarray) -> "Network":
         """Shrink branches, of which no two may touch, to single nodes."""
         renamed = np.arange(len(self.pixels.at))

@@ -7,7 +7,7 @@ import numpy as np
 
 from mscnet.field import Field
 from mscnet.graph import VesselGraph
-from mscnet.graph.direction import directed
+from mscnet.graph.direction import directed, parted_at_returns
 from mscnet.graph.kinds import ARTERY, UNKNOWN, VEIN
 from mscnet.graph.paint import territories
 from mscnet.graph.sources import grain_of, graph_of_maps, graph_of_masks
@@ -36,7 +36,10 @@ class Eye:
         graph = graph_of_maps(maps, skeleton, artery_vein=not lacks)
         vessels = maps.in_frame("vessel") > maps.thresholds["vessel"]
         masks = Masks(vessels, None if lacks else territories(graph, maps.frame.side), maps.frame)
-        return cls(_from_disc(graph.in_photo(maps.frame), landmarks), masks, field, landmarks, lacks)
+        graph = graph.in_photo(maps.frame)
+        if landmarks.disc is not None:
+            graph = parted_at_returns(graph, landmarks.disc.centre, field.diameter)
+        return cls(_from_disc(graph, landmarks), masks, field, landmarks, lacks)
 
     @classmethod
     def of_masks(cls, vessels: np.ndarray, artery: np.ndarray, vein: np.ndarray, landmarks: Landmarks) -> "Eye":
