@@ -1,0 +1,80 @@
+"""The disc, the fovea and laterality against the pack's labels, and how far they move when a photograph is turned.
+
+python benchmarks/landmarks.py DATA [--split train] [--model MODEL]
+"""
+
+import argparse
+import csv
+from collections import defaultdict
+from math import dist
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from mscnet.field import Field, find_field
+from mscnet.landmarks import Landmarks, find_landmarks
+from mscnet.model import Model
+from mscnet.photo import read_mask, read_pixels
+
+TURN_DEGREES = 30
+
+
+def landmarks_of(pixels: np.ndarray, model: Model) -> tuple[Landmarks, Field]:
+    field = find_field(pixels)
+    maps = model.predict(model.info.preprocessing.view(pixels, field), field)
+    return find_landmarks(maps.reframed(field.frame(1024)), field), field
+
+
+def disc_dice(landmarks: Landmarks, truth: np.ndarray) -> float:
+    ours = np.zeros(truth.shape, np.uint8)
+    if landmarks.disc:
+        cv2.fillPoly(ours, [np.rint(16 * landmarks.disc.outline[:, ::-1]).astype(np.int32)], 1, shift=4)
+    return 2 * np.count_nonzero(ours & truth) / (np.count_nonzero(ours) + np.count_nonzero(truth))
+
+
+def turning_changes(pixels: np.ndarray, upright: Landmarks, field: Field, model: Model) -> dict[str, float]:
+    matrix = cv2.getRotationMatrix2D(field.centre[::-1], TURN_DEGREES, 1)
+    turned, _ = landmarks_of(cv2.warpAffine(pixels, matrix, field.shape[::-1], flags=cv2.INTER_CUBIC), model)
+    if not (upright.disc and turned.disc):
+        return {}
+    moved = dist(matrix @ (*upright.disc.centre[::-1], 1), turned.disc.centre[::-1])
+    return {
+        "Turned: change in the disc's diameter, %": 100 * abs(turned.disc.diameter / upright.disc.diameter - 1),
+        "Turned: shift of the disc's centre, % of its diameter": 100 * moved / upright.disc.diameter,
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--model")
+    arguments = parser.parse_args()
+    cv2.setNumThreads(1)
+    model, pack, scores = Model(arguments.model, threads=1), arguments.data / "pack", defaultdict(list)
+    for row in csv.DictReader((pack / "index.csv").read_text().splitlines()):
+        if row["split"] != arguments.split or row["set"] not in ("Drishti", "ORDS", "IDRiD", "CHASE"):
+            continue
+        pixels = read_pixels(pack / f"{row['name']}.webp")
+        landmarks, field = landmarks_of(pixels, model)
+        if row["set"] == "CHASE":
+            right = (landmarks.laterality or "").upper()[:1] == row["name"][-1]
+            scores["Laterality right, CHASE_DB1 (disc-centred)"].append(right)
+        elif row["set"] == "IDRiD":
+            # A fovea that was not found counts as placed in the middle of the field.
+            error = dist(landmarks.fovea or field.centre, (float(row["fovea_y"]), float(row["fovea_x"])))
+            scores["Fovea error, IDRiD, % of the field"].append(100 * error / field.diameter)
+        else:
+            truth = read_mask(pack / f"{row['name']}.disc.png")
+            scores[f"Disc Dice, {row['set']}"].append(disc_dice(landmarks, truth))
+            for name, change in turning_changes(pixels, landmarks, field, model).items():
+                scores[name].append(change)
+    print("| | Photographs | Mean | Median | Range |\n|---|---|---|---|---|")
+    for name, values in sorted(scores.items()):
+        print(f"| {name} | {len(values)} | {np.mean(values):.3f} | {np.median(values):.3f} |", end=" ")
+        print(f"{min(values):.2f} to {max(values):.2f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,99 @@
+"""The optic disc, the fovea and which eye it is."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from mscnet.field import Field
+from mscnet.frame import Frame
+from mscnet.landmarks.disc import Disc, Tracing, disc_from_mask, trace_disc
+from mscnet.landmarks.fovea import locate_fovea, temporal_direction
+from mscnet.maps import Maps
+
+__all__ = ["Disc", "Landmarks", "disc_from_mask", "find_landmarks"]
+
+SIDE = 128  # of the maps in which landmarks are sought
+DISC_DIAMETERS = (0.05, 0.45)  # of the field's diameter
+CLEAR_DISC = 0.5
+CLEAR_FOVEA = 0.15
+LONE_FOVEA = 0.3  # without a disc to vouch for the place
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """In the photograph's own pixels. Each is None where it cannot be had, and `reasons` says why."""
+
+    disc: Disc | None = None
+    fovea: tuple[float, float] | None = None
+    laterality: str | None = None
+    reasons: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+
+
+def find_landmarks(maps: Maps, field: Field) -> Landmarks:
+    """Read the landmarks off a network's maps, which must cover the square around the field."""
+    if "disc" not in maps:
+        return Landmarks(reasons=("the model does not find the optic disc",))
+    frame = field.frame(SIDE)
+    visible, vessel = field.mask(frame).astype(np.float32), _resized(maps.planes["vessel"], 2 * SIDE)
+    tracing = trace_disc(_resized(maps.planes["disc"], SIDE), _resized(vessel, SIDE), visible)
+    if tracing and not DISC_DIAMETERS[0] < tracing.disc.diameter / SIDE < DISC_DIAMETERS[1]:
+        tracing = None
+    # A disc too faint or too cut to be measured still shows where the fovea is, and which eye this is.
+    anchor = tracing.disc if tracing else None
+    temporal = _temporal(vessel, anchor) if anchor else 0j
+    found = locate_fovea(_resized(maps.planes["fovea"], SIDE), visible, anchor, temporal) if "fovea" in maps else None
+    place, height = found if found and (anchor or found[1] > LONE_FOVEA) else (None, 0.0)
+    if anchor and place and height > CLEAR_FOVEA:
+        towards = place - complex(*anchor.centre)
+        temporal += height * towards / abs(towards)
+
+    no_disc, laterality = _why_no_disc(tracing), _laterality(temporal)
+    no_fovea = "the fovea is not in view" if anchor else "the fovea was not found"
+    reasons = {
+        no_disc: bool(no_disc),
+        no_fovea if "fovea" in maps else "the model does not find the fovea": place is None,
+        "the eye's side cannot be told": laterality is None,
+    }
+    flags = {
+        "disc_cut": tracing and not no_disc and tracing.in_view < 0.9,
+        "fovea_estimated": place and height <= CLEAR_FOVEA,
+    }
+    return Landmarks(
+        Disc.within(frame.points_to_photo(anchor.outline)) if anchor and not no_disc else None,
+        None if place is None else _in_photo(place, frame),
+        laterality,
+        tuple(reason for reason, holds in reasons.items() if holds),
+        tuple(flag for flag, holds in flags.items() if holds),
+    )
+
+
+def _why_no_disc(tracing: Tracing | None) -> str:
+    if tracing is None:
+        return "the optic disc was not found"
+    if tracing.in_view < 0.45:
+        return "the optic disc is mostly out of view"
+    return "the optic disc is too indistinct to measure" if tracing.strength < CLEAR_DISC else ""
+
+
+def _temporal(vessel: np.ndarray, disc: Disc) -> complex:
+    """The vessels' verdict, nudged by the habit of aiming at the macula, which decides where few vessels show."""
+    to_middle = ((SIDE - 1) / 2 * (1 + 1j) - complex(*disc.centre)) / SIDE
+    return temporal_direction(vessel, disc, SIDE) + 0.3 * to_middle
+
+
+def _laterality(temporal: complex) -> str | None:
+    """In an upright photograph of a left eye, the fovea is to the right of the disc."""
+    if abs(temporal.imag) < max(0.05, 0.35 * abs(temporal)):
+        return None
+    return "left" if temporal.imag > 0 else "right"
+
+
+def _in_photo(point: complex, frame: Frame) -> tuple[float, float]:
+    row, column = frame.points_to_photo(np.array([point.real, point.imag]))
+    return float(row), float(column)
+
+
+def _resized(plane: np.ndarray, side: int) -> np.ndarray:
+    return cv2.resize(plane, (side, side), interpolation=cv2.INTER_AREA if len(plane) > side else cv2.INTER_LINEAR)
