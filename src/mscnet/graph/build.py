@@ -8,6 +8,7 @@ from mscnet.graph.network import NONE, Network, chain, outer_arms
 from mscnet.graph.subpixel import Centerlines, curvature, refine
 from mscnet.graph.vessel_graph import VesselGraph
 
+SHORTEST = 0.01  # grains
 JUNCTION_REACH = 1.75  # radii of the junction, within which the skeleton and the profile belong to no one vessel
 
 
@@ -33,7 +34,14 @@ def build_graph(network: Network, kinds: np.ndarray, plane: np.ndarray) -> Vesse
     rough = _rough_centerlines(network, segments, order, places[outer])
     lines = refine(rough, network.degree[outer] == 1, plane, network.pixels.grain)
 
-    of_vessel = vessels.owner[segments.first]
+    # A loop within one junction smooths away to nothing.
+    kept = lines.runs.sum(lines.runs.shares(lines.points)) > SHORTEST * network.pixels.grain
+    runs, items = lines.runs.take(np.flatnonzero(kept))
+    lines, outer = (
+        Centerlines(runs, lines.points[items], lines.widths[items], lines.clear[items]),
+        outer[kept.repeat(2)],
+    )
+    of_vessel = np.unique(vessels.owner[segments.first[kept]], return_inverse=True)[1]
     # A segment that is all junction takes its width from the rest of its vessel.
     whole = Runs(np.bincount(of_vessel, lines.runs.counts).astype(int))
     widths = whole.fill(lines.widths, lines.runs.sum(lines.clear)[lines.runs.owner] > 0, lines.widths)
@@ -44,7 +52,7 @@ def build_graph(network: Network, kinds: np.ndarray, plane: np.ndarray) -> Vesse
         points=lines.points,
         widths=widths,
         curvatures=curvature(lines.runs, lines.points),
-        kinds=kinds[order[segments.first] >> 1],
+        kinds=kinds[outer[::2] >> 1],
         vessels=of_vessel,
         ends=ends.reshape(-1, 2),
         nodes=tips[named],
@@ -89,8 +97,6 @@ def _rough_centerlines(network: Network, segments: Runs, order: np.ndarray, ends
     points[tips[needed]] = ends[needed]
     kept = clear.copy()
     kept[tips[needed]] = True
-    # A short loop keeps its far point, or nothing would be left of it.
-    kept[(whole.first + whole.counts // 2)[np.abs(points[whole.first] - points[whole.last]) < 0.5]] = True
     # The last pixel before a cut counts as unclear, and so does every point that is later placed across the cut.
     clear &= np.roll(clear, 1) & np.roll(clear, -1)
     return Centerlines(Runs(whole.sum(kept)), points[kept], widths[kept], clear[kept].astype(float))

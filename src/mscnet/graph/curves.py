@@ -9,6 +9,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+KERNEL_REACH = 16
+MOST_CANDIDATES = 128  # in three cells of the grid; only noise has more, and it must not fill the memory
+
 
 @dataclass(frozen=True)
 class Runs:
@@ -45,7 +48,7 @@ class Runs:
     @cached_property
     def place(self) -> np.ndarray:
         """Each item's place in its run."""
-        return np.arange(len(self.owner)) - self.first[self.owner]
+        return np.arange(self.counts.sum()) - self.first.repeat(self.counts)
 
     def sum(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.first)
@@ -71,6 +74,12 @@ class Runs:
     def arc(self, points: np.ndarray) -> np.ndarray:
         """Distance travelled, with a jump of 1 between runs: an axis for `np.interp` over all of them."""
         return np.cumsum(np.abs(self.steps(points))) + self.owner
+
+    def arc_over_chord(self, steps: np.ndarray, widths: np.ndarray) -> np.ndarray:
+        """For each run of steps; 0 for a single point, and for a ring, whose ends touch."""
+        arc, chord = self.sum(np.abs(steps)), np.abs(self.sum(steps))
+        has_chord = chord > np.minimum(2 * self.sum(widths) / self.counts, arc / 3)
+        return np.divide(arc, chord, out=np.zeros(len(self)), where=has_chord)
 
     def tangents(self, points: np.ndarray) -> np.ndarray:
         steps = self.steps(points)
@@ -119,9 +128,6 @@ class Runs:
         return source, phase > span, padded.first[self.owner] + KERNEL_REACH + self.place
 
 
-KERNEL_REACH = 16
-
-
 def gaussian(sigma: float) -> np.ndarray:
     return cv2.getGaussianKernel(2 * KERNEL_REACH + 1, sigma).ravel()
 
@@ -157,7 +163,7 @@ def close_pairs(these: np.ndarray, those: np.ndarray, reach: float) -> tuple[np.
     ordered = cells(those)[order]
     rows = (cells(these)[:, None] + np.array([-stride, 0, stride])).ravel()
     begin = np.searchsorted(ordered, rows - 1)
-    found = Runs(np.searchsorted(ordered, rows + 2) - begin)
+    found = Runs(np.minimum(np.searchsorted(ordered, rows + 2) - begin, MOST_CANDIDATES))
     this, that = found.owner // 3, order[begin[found.owner] + found.place]
     near = np.abs(these[this] - those[that]) <= reach
     return this[near], that[near]

@@ -16,7 +16,7 @@ KIND_NAMES = {ARTERY: "artery", UNKNOWN: "unknown", VEIN: "vein"}
 
 OPINION_LENGTH = 55  # grains, at which a branch's opinion counts in full
 CAMERA_BIAS = 0.35  # an eye has about as much artery as vein, so this share of any overall lean is taken off
-ROUNDS = 30
+ROUNDS, PACE = 20, 0.7  # a full step could swing back and forth around a loop
 
 
 def decide_kinds(network: Network) -> np.ndarray:
@@ -27,7 +27,7 @@ def decide_kinds(network: Network) -> np.ndarray:
     messages, belief = np.zeros(len(source)), opinion
     for _ in range(ROUNDS):
         own = belief[source] - np.roll(messages, len(ties))
-        messages = (messages + 2 * np.arctanh(strength * np.tanh(own / 2))) / 2
+        messages = (1 - PACE) * messages + PACE * 2 * np.arctanh(strength * np.tanh(own / 2))
         belief = opinion + np.bincount(target, messages, len(opinion))
     return np.where(belief > 0, ARTERY, VEIN)
 

@@ -99,8 +99,10 @@ class Network:
         return order[later.owner], order[later.owner + 1 + later.place]
 
     def without(self, dropped: np.ndarray) -> "Network":
-        runs, items = self.runs.take(np.flatnonzero(~dropped))
-        return Network(self.pixels, runs, self.path[items], self.nodes[np.repeat(~dropped, 2)])
+        if not dropped.any():
+            return self
+        path = self.path[np.repeat(~dropped, self.runs.counts)]
+        return Network(self.pixels, Runs(self.runs.counts[~dropped]), path, self.nodes[np.repeat(~dropped, 2)])
 
     def with_links(self, links: np.ndarray) -> "Network":
         """Add straight branches between (n, 2) nodes."""
@@ -132,6 +134,8 @@ class Network:
 
     def merged(self) -> "Network":
         """Join branches wherever exactly two meet."""
+        if not (self.degree == 2).any():
+            return self
         arms = np.arange(len(self.nodes))
         partner = np.bincount(self.nodes, arms).astype(int)[self.nodes] - arms
         groups, order = chain(np.where(self.degree == 2, partner, NONE))

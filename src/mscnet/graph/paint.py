@@ -7,7 +7,7 @@ from mscnet.graph.kinds import ARTERY, VEIN
 from mscnet.graph.vessel_graph import VesselGraph
 
 _SUBPIXEL_BITS = 2
-_STRIDE = 4  # points
+_STRIDE = 6  # points
 
 
 def territories(graph: VesselGraph, side: int) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from mscnet.errors import InputError
 from mscnet.graph.curves import angle_between, close_pairs
 from mscnet.graph.network import Network, Pixels, cheapest_matching
 
@@ -12,6 +13,7 @@ GAP_BEND = np.radians(70)  # at both tips together
 SPUR = (2.5, 3)  # radii of the vessel that it leaves, plus grains
 EYELET = (6, 6)  # the same, for each side of a small hole
 SPECK = 6  # grains
+MOST_BRANCHES = 30_000  # ten times what a rich retina has
 
 
 def trace(skeleton: np.ndarray, inside: np.ndarray, odds: np.ndarray | None, grain: float) -> Network:
@@ -23,6 +25,10 @@ def trace(skeleton: np.ndarray, inside: np.ndarray, odds: np.ndarray | None, gra
     radius = np.maximum(depth.astype(float) - 0.25, 0.5)
     pixels = Pixels(columns + 1j * rows, radius, np.zeros(len(places)) if odds is None else odds, grain)
     network = Network.of_links(pixels, _neighbours(rows, columns, skeleton.shape[1])).merged()
+    if len(network.runs) > MOST_BRANCHES:
+        raise InputError(
+            f"not a vessel tree: it has {len(network.runs):,} branches, and the limit is {MOST_BRANCHES:,}"
+        )
     for step in (_bridged, _pruned, _attached, _pruned, _pruned):
         if len(network.runs):
             network = step(network).merged()
@@ -66,8 +72,9 @@ def _attached(network: Network) -> Network:
     """Join each free end to the side of a vessel that it points at and almost touches."""
     pixels, ends = network.pixels, np.flatnonzero(network.degree == 1)
     tips, points = pixels.at[network.nodes], pixels.at[network.path]
-    index, place = close_pairs(tips[ends], points, 2 * SIDE_GAP * pixels.grain)
-    end = ends[index]
+    stride = int(pixels.grain)
+    index, place = close_pairs(tips[ends], points[::stride], 2 * SIDE_GAP * pixels.grain)
+    end, place = ends[index], place * stride
     across = points[place] - tips[end]
     gap = np.abs(across) - network.tip_radius[end] - pixels.radius[network.path[place]]
     bend = angle_between(-network.arms.direction[end], across)

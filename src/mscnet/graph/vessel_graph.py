@@ -102,15 +102,15 @@ class VesselGraph:
     @cached_property
     def segments(self) -> tuple[Segment, ...]:
         points = np.column_stack([self.points.imag, self.points.real])
-        chords = np.abs(self.points[self.runs.last] - self.points[self.runs.first])
+        ratios = self.runs.arc_over_chord(self.runs.steps(self.points), self.widths)
         columns = (self.runs.first, self.runs.last + 1, self.kinds, self.vessels, self.ends, self.lengths)
-        rows = zip(*(column.tolist() for column in (*columns, self.calibers, chords)), strict=True)
+        rows = zip(*(column.tolist() for column in (*columns, self.calibers, ratios)), strict=True)
         return tuple(
             Segment(
                 *(points[first:stop], self.widths[first:stop], KIND_NAMES[kind], vessel, start, end, length, caliber),
-                tortuosity=None if start == end else length / chord,
+                tortuosity=ratio or None,
             )
-            for first, stop, kind, vessel, (start, end), length, caliber, chord in rows
+            for first, stop, kind, vessel, (start, end), length, caliber, ratio in rows
         )
 
     @cached_property

@@ -10,7 +10,7 @@ from mscnet.frame import Frame
 from mscnet.landmarks import Disc
 from mscnet.measures.zones import ZONES
 
-BOXES_ACROSS = (256, 128, 64, 32, 16, 8)  # the field's diameter
+BOXES_ACROSS = (512, 256, 128, 64, 32, 16)  # the field's diameter
 _SUBPIXEL_BITS = 4
 
 

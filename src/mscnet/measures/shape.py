@@ -15,7 +15,7 @@ def amounts_along(graph: VesselGraph, inside: np.ndarray, field_diameter: float)
     steps[edge] = 0
     pieces = Runs.starting_at((graph.runs.place == 0) | edge)
     vessels = Runs.starting_at((np.diff(graph.vessels[graph.runs.owner], prepend=-1) != 0) | edge)
-    ratios = _arc_over_chord(pieces, steps)[pieces.owner]
+    ratios = pieces.arc_over_chord(steps, graph.widths)[pieces.owner]
     return {
         "length": shares,
         "caliber": shares * graph.widths,
@@ -23,17 +23,11 @@ def amounts_along(graph: VesselGraph, inside: np.ndarray, field_diameter: float)
         "tortuosity": shares * ratios,
         "curvature": shares * np.abs(bend),
         "squared_curvature": shares * bend**2,
-        "tortuosity_density": _turn_excess(vessels, steps, bend) * inside * field_diameter,
+        "tortuosity_density": _turn_excess(vessels, steps, graph.widths, bend) * inside * field_diameter,
     }
 
 
-def _arc_over_chord(runs: Runs, steps: np.ndarray) -> np.ndarray:
-    """0 where there is no chord: a single point, or a closed ring."""
-    arc, chord = runs.sum(np.abs(steps)), np.abs(runs.sum(steps))
-    return np.divide(arc, chord, out=np.zeros(len(runs)), where=chord > 1e-3 * arc)
-
-
-def _turn_excess(vessels: Runs, steps: np.ndarray, bend: np.ndarray) -> np.ndarray:
+def _turn_excess(vessels: Runs, steps: np.ndarray, widths: np.ndarray, bend: np.ndarray) -> np.ndarray:
     """Grisan's (n - 1) / n × (arc / chord - 1) at the first point of each of a vessel's n turns.
 
     A straight stretch is shared between the turns on either side of it.
@@ -43,5 +37,5 @@ def _turn_excess(vessels: Runs, steps: np.ndarray, bend: np.ndarray) -> np.ndarr
     turns = Runs.starting_at(starts)
     count = vessels.sum(starts)[vessels.owner[turns.first]]
     excess = np.zeros(len(steps))
-    excess[turns.first] = (count - 1) / count * np.maximum(_arc_over_chord(turns, steps) - 1, 0)
+    excess[turns.first] = (count - 1) / count * np.maximum(turns.arc_over_chord(steps, widths) - 1, 0)
     return excess

@@ -12,7 +12,7 @@ from mscnet.measures.equivalents import EQUIVALENTS, FEWEST, find_trunks
 from mscnet.measures.zones import ZONES
 
 GEOJSON_FORMAT = 1
-STRIDE = 2  # every other point is enough to draw a segment
+STRIDE = 3  # every third point is enough to draw a segment
 CIRCLE_POINTS = 96
 COLOURS = {"artery": [230, 40, 40], "vein": [40, 110, 255], "unknown": [60, 215, 215]}
 OTHER_COLOUR = [190, 255, 150]
@@ -24,7 +24,9 @@ def segments_geojson(graph: VesselGraph, landmarks: Landmarks, shape: tuple[int,
     """Coordinates are x, y in the photograph's pixels."""
     features = [*_segments(graph, landmarks.disc), *_junctions(graph), *_landmarks(landmarks)]
     header = {"type": "FeatureCollection", "format": GEOJSON_FORMAT, "width": shape[1], "height": shape[0]}
-    return json.dumps(header | {"features": features}, separators=(",", ":"), allow_nan=False).encode()
+    return json.dumps(
+        header | {"features": features}, separators=(",", ":"), allow_nan=False, check_circular=False
+    ).encode()
 
 
 def _feature(feature: str, geometry: str, coordinates: list[Any], **properties: Any) -> Feature:
