@@ -16,11 +16,12 @@ from mscnet.measures.columns import COLUMNS
 from mscnet.measures.zones import ZONES
 from mscnet.output.folder import TABLE
 from mscnet.viewer import pictures
+from mscnet.viewer.cells import TEXT_COLUMNS, Cells
 from mscnet.viewer.drops import SAMPLE, Drops
-from mscnet.viewer.index import TEXT_COLUMNS, Index
 from mscnet.viewer.reviews import Reviews
 from mscnet.viewer.run import Run
 from mscnet.viewer.selection import Selection
+from mscnet.viewer.snapshot import Snapshot
 from mscnet.viewer.summary import summarise
 
 PAGE_ROWS = 50
@@ -33,7 +34,7 @@ class Api:
 
     def __init__(self, run: Run, reviews: Reviews, drops: Drops | None = None) -> None:
         self._run, self._reviews, self._drops = run, reviews, drops
-        self._index = Index(run)
+        self._snapshot = Snapshot(run, Cells(run))
         self._thumbnail = lru_cache(THUMBNAILS_KEPT)(self._make_thumbnail)
 
     def routes(self) -> list[Route]:
@@ -72,7 +73,7 @@ class Api:
         return JSONResponse({"version": run.version, "finished": run.is_finished(), "trouble": self._reviews.trouble})
 
     def rows(self, request: Request) -> Response:
-        now, query = self._index.now(), request.query_params
+        now, query = self._now(), request.query_params
         order = Selection.parse(query).order(now)
         if not (asked := query.get("page", "0")).isdecimal():
             raise UsageError(f"a page is a whole number, not {asked!r}")
@@ -83,7 +84,7 @@ class Api:
 
     def summary(self, request: Request) -> Response:
         query = request.query_params
-        return JSONResponse(summarise(self._index.now(), Selection.parse(query), query.getlist("column")))
+        return JSONResponse(summarise(self._now(), Selection.parse(query), query.getlist("column")))
 
     def order(self, request: Request) -> Response:
         return JSONResponse(self._chosen(request))
@@ -131,8 +132,12 @@ class Api:
         assert self._drops
         return JSONResponse(self._drops.analyze(SAMPLE.name, SAMPLE))
 
+    def _now(self) -> Snapshot:
+        self._snapshot = self._snapshot.latest()
+        return self._snapshot
+
     def _chosen(self, request: Request) -> list[str]:
-        now = self._index.now()
+        now = self._now()
         return [now.images[place] for place in Selection.parse(request.query_params).order(now).tolist()]
 
     def _row(self, image: str) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import numpy as np
 from starlette.datastructures import QueryParams
 
 from mscnet.errors import UsageError
-from mscnet.viewer.index import Labels, Snapshot
+from mscnet.viewer.cells import Labels
+from mscnet.viewer.snapshot import Snapshot
 
 
 def tags(column: str, text: str) -> list[str]:
@@ -41,9 +42,8 @@ class Selection:
 
     def tests(self, rows: Snapshot) -> dict[str, np.ndarray]:
         """For each column with a filter, the rows that pass it."""
-        passed = {name: _between(rows.numbers(name), *bounds) for name, bounds in self.ranges.items()}
-        for name in {*self.wanted, *self.unwanted}:
-            passed[name] = self._tagged(name, rows.labels(name))
+        columns = rows.columns({*self.ranges, *self.wanted, *self.unwanted})
+        passed = {name: self._test(name, column) for name, column in columns.items()}
         if self.search:
             passed["image"] = np.array([self.search in text for text in rows.searchable], bool)
         return passed
@@ -51,8 +51,16 @@ class Selection:
     def order(self, rows: Snapshot) -> np.ndarray:
         """The places in `rows.images` of those that pass. Empty cells come last in either direction."""
         places = np.flatnonzero(passing_all(self.tests(rows), rows))
-        keys = places if self.sort == "image" else _sort_keys(rows.column(self.sort))[places]
+        keys = places if self.sort == "image" else _sort_keys(rows.columns([self.sort])[self.sort])[places]
         return places[np.argsort(-keys if self.descending else keys, kind="stable")]
+
+    def _test(self, name: str, column: np.ndarray | Labels) -> np.ndarray:
+        if isinstance(column, Labels) == (name in self.ranges):
+            raise UsageError(f"wrong filter for {name!r}: numbers take a range, and text takes a value")
+        if isinstance(column, Labels):
+            return self._tagged(name, column)
+        low, high = self.ranges[name]
+        return (column >= low) & (column <= high)
 
     def _tagged(self, name: str, labels: Labels) -> np.ndarray:
         wanted, unwanted = self.wanted.get(name), self.unwanted.get(name, set())
@@ -79,11 +87,6 @@ def _range(term: str) -> tuple[str, tuple[float, float]]:
         return name, (float(low or "-inf"), float(high or "inf"))
     except ValueError:
         raise UsageError(f"a range is COLUMN:LOW:HIGH, not {term!r}") from None
-
-
-def _between(values: np.ndarray, low: float, high: float) -> np.ndarray:
-    with np.errstate(over="ignore"):  # a bound beyond float32 becomes infinite, which is what it means
-        return (values >= low) & (values <= high)
 
 
 def _sort_keys(column: np.ndarray | Labels) -> np.ndarray:

@@ -1,23 +1,24 @@
 """The cohort at a glance: how many rows have each tag, and how each measurement is spread."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from mscnet.viewer.index import Labels, Snapshot
+from mscnet.viewer.cells import Labels
 from mscnet.viewer.selection import Selection, passing_all, tags
+from mscnet.viewer.snapshot import Snapshot
 
 BINS = 24
 TAIL = 0.002
 
 
-def summarise(rows: Snapshot, selection: Selection, columns: Iterable[str]) -> dict[str, dict[str, Any]]:
+def summarise(rows: Snapshot, selection: Selection, columns: Collection[str]) -> dict[str, dict[str, Any]]:
     tests = selection.tests(rows)
     counts, histograms = {}, {}
-    for name in columns:
-        if isinstance(column := rows.column(name), Labels):
+    for name, column in rows.columns(columns).items():
+        if isinstance(column, Labels):
             # Its own filter is left out, so that the count beside a tag is what choosing it would add.
             counts[name] = _counts(name, column, passing_all(tests, rows, but=name))
         else:
@@ -40,7 +41,7 @@ def _histogram(values: np.ndarray, chosen: np.ndarray) -> dict[str, Any] | None:
     present = np.isfinite(values)
     if not present.any():
         return None
-    every, some = values[present].astype(float), values[present & chosen].astype(float)
+    every, some = values[present], values[present & chosen]
     low, high = np.quantile(every, [TAIL, 1 - TAIL], method="nearest")
     edges = np.histogram_bin_edges([low, high], BINS)
     if (every % 1 == 0).all():  # bins of unequal numbers of integers would draw a comb

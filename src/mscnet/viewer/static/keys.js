@@ -34,8 +34,10 @@ function actionFor(event) {
   if (event.target === byId("note")) {
     return (key === "escape" || (key === "enter" && !event.shiftKey)) && (() => event.target.blur());
   }
-  // While the next eye loads, a verdict could be meant for either.
-  const mayReview = !about.takesDrops && byId("eye-name").textContent === route().get("image");
+  // While the next eye loads, a verdict could be meant for either, and a held arrow would pile up work.
+  const isLoading = byId("eye-name").textContent !== route().get("image");
+  if (isLoading && event.repeat) return () => {};
+  const mayReview = !about.takesDrops && !isLoading;
   return LOOKING[key] ?? (/^\d$/.test(key) ? () => toggleLayer(Number(key)) : mayReview && REVIEWING[key]);
 }
 

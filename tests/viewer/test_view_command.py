@@ -1,0 +1,59 @@
+import re
+import signal
+import subprocess
+import sys
+import webbrowser
+
+import httpx
+import pytest
+import uvicorn
+from cohort.pretend import until
+from typer.testing import CliRunner
+from viewer.runs import table
+
+from mscnet.cli import app
+from mscnet.errors import UsageError
+from mscnet.viewer.server import listen
+
+# The table is written only on leaving, as for a long one.
+PATIENT = "from mscnet.viewer import reviews; reviews.PAUSE_S_PER_ROW = 1000; from mscnet.cli import main; main()"
+
+
+@pytest.fixture
+def view(monkeypatch):
+    """The command in this process, up to where it would serve."""
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    monkeypatch.setattr(uvicorn.Server, "run", lambda *_: None)
+    return lambda *arguments: CliRunner().invoke(app, ["view", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
+def test_it_serves_until_stopped_and_then_writes_the_table(out):
+    command = [sys.executable, "-c", PATIENT, "view", out, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address = re.search(r"http://127\.0\.0\.1:\d+/", server.stdout.readline())[0]
+            response = httpx.post(f"{address}api/review?image=a.jpg&verdict=accepted", trust_env=False, timeout=60)
+        finally:
+            server.terminate()
+        assert (response.status_code, server.communicate(timeout=60)[1], server.returncode) == (200, "", 0)
+    assert table(out)["a.jpg"]["review"] == "accepted"
+
+
+def test_the_browser_is_opened_unless_it_is_not_wanted(view, out, monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    view(out, "--no-browser")
+    printed = view(out).output
+    until(lambda: opened)
+    assert opened == re.findall(r"http://\S+", printed)
+
+
+def test_a_port_in_use_is_explained(view, out):
+    with listen() as taken, pytest.raises(UsageError, match=r"cannot listen on port \d+"):
+        view(out, "--no-browser", "--port", taken.getsockname()[1])
+
+
+def test_a_folder_without_results_is_explained(view, tmp_path):
+    with pytest.raises(UsageError, match="not a result folder"):
+        view(tmp_path, "--no-browser")
