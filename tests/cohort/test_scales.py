@@ -42,6 +42,11 @@ def test_a_windows_code_page_in_the_heading_does_no_harm(read):
     assert read("image;µm per pixel\neye.01.jpg;6,5\n", INPUTS[:1], "cp1252") == {"a/eye.01.jpg": 6.5}
 
 
+def test_a_windows_code_page_in_a_name_is_refused(read):
+    with pytest.raises(UsageError, match=r"line 3.*save the table as CSV UTF-8"):
+        read("image;scale\neye.01.jpg;6,5\né, x.png;12\n", encoding="cp1252")
+
+
 def test_inputs_without_a_scale_are_named(read, caplog):
     assert read('image,scale\neye.01.jpg,6.5\n"é, x.png",NA\n') == {"a/eye.01.jpg": 6.5}
     assert "no scale for 1 of the inputs, such as 'b/é, x.png'" in caplog.text

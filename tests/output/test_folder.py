@@ -108,6 +108,30 @@ def test_bad_reviews_are_refused(tmp_path, image, verdict):
         ResultFolder(tmp_path).set_review(image, verdict)
 
 
+def test_no_name_leads_out_of_the_folder(tmp_path):
+    for image in ("../../escaped", str(tmp_path / "escaped")):
+        with pytest.raises(UsageError, match="would lie outside"):
+            save(tmp_path / "out", image)
+    assert not (tmp_path / "escaped").exists()
+
+
+def test_a_table_that_excel_holds_open_loses_no_row(tmp_path, monkeypatch):
+    replace = Path.replace
+
+    def refusing(path, target):
+        if target.name == "measurements.csv":
+            raise PermissionError
+        return replace(path, target)
+
+    save(tmp_path)
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        patch.setattr(Path, "replace", refusing)
+        save(tmp_path, "second.jpg")
+    ResultFolder(tmp_path).write_table()
+    assert list(pd.read_csv(tmp_path / "measurements.csv").image) == ["eye.jpg", "second.jpg"]
+    assert not (tmp_path / "replaced").exists()
+
+
 def test_a_later_format_is_refused(tmp_path):
     save(tmp_path)
     (tmp_path / "run.json").write_text(json.dumps({"format": 99}))

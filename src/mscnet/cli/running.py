@@ -35,6 +35,8 @@ def run_and_report(job: Job, inputs: list[Path], out: Path, options: Options) ->
         _say(f"Passed over, as no pictures: {_some(summary.passed_over)}")
     others = len(folder.images()) - len(summary.images)
     _say(f"Table: {out / TABLE}" + (f" (with {others:,} more from other runs)" if others else ""))
+    if options.shard.total > 1 and (missing := Manifest.read(out).unfinished_shards()):
+        _say(f"Shards that this folder still lacks: {_some(missing)}")
     if any(folder.entries[image].status == "failed" for image in summary.images):
         raise typer.Exit(1)
 
@@ -78,7 +80,7 @@ def _run(job: Job, inputs: list[Path], out: Path, options: Options) -> Summary:
 def _explained_stops(out: Path) -> Iterator[None]:
     """A scheduler's SIGTERM ends a run as cleanly as Ctrl-C does."""
     again = f"Finished rows are safe in {out}; the same command carries on from there."
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    handlers = {stop: signal.signal(stop, signal.default_int_handler) for stop in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     except KeyboardInterrupt:
@@ -91,7 +93,8 @@ def _explained_stops(out: Path) -> Iterator[None]:
         _say(f"mscnet: stopped: {cause}. {again}", error=True)
         raise typer.Exit(1) from None
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
 
 
 @contextlib.contextmanager

@@ -24,9 +24,11 @@ def cluster_pool(address: str) -> Iterator[Pool]:
     """The cluster's workers, which may come and go. The cluster itself is left running."""
     try:
         from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise UsageError("--scheduler needs Dask: pip install 'mscnet[cluster]'") from error
     try:
+        get_address_host_port(address)  # a Client made with a malformed address takes long to go away
         client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UsageError(f"no Dask scheduler answers at {address}: {error}") from error
@@ -40,12 +42,15 @@ def cluster_pool(address: str) -> Iterator[Pool]:
         def pass_on(remote: Any) -> None:
             try:
                 outcome.set_result(remote.result())
+            except WorkerLostError as error:
+                outcome.set_exception(error)
             except KilledWorker:
                 outcome.set_exception(WorkerLostError("several Dask workers died while they had it"))
             except (CancelledError, OSError):
                 outcome.set_exception(gone)
             except Exception as error:
-                outcome.set_exception(error)
+                needs = "its scheduler and workers need this mscnet, and the model at the same path"
+                outcome.set_exception(UsageError(f"the cluster cannot do the work ({error}); {needs}"))
 
         if client.status != "running":
             raise gone

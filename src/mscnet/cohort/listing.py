@@ -66,7 +66,7 @@ def list_inputs(paths: Iterable[Path]) -> Listing:
 def list_folder(root: Path, passed_over: list[str]) -> Iterator[Input]:
     """The pictures below a folder. Links are followed, except round in a circle."""
     top = str(root.resolve())
-    pending = [(top, "", (top,))]
+    pending: list[tuple[str, str, tuple[str, ...]]] = [(top, "", (top,))]
     while pending:
         folder, prefix, real_parents = pending.pop()
         try:

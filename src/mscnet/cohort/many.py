@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,7 +67,8 @@ def _named(sources: "Iterable[Source]") -> "Iterator[tuple[str, Source] | Failur
     taken: set[str] = set()
 
     def unique(name: str, path: str) -> str:
-        candidates = chain([name], longer_names(name, path)) if path else [name, f"{name} ({len(taken) + 1})"]
+        numbered = (f"{name} ({number})" for number in count(len(taken) + 1))
+        candidates = chain([name], longer_names(name, path) if path else numbered)
         taken.add(free := next(candidate for candidate in candidates if candidate not in taken))
         return free
 

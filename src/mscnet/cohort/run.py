@@ -23,6 +23,9 @@ from mscnet.output.writer import WHOLE, Shard, Writer, open_writer
 
 log = logging.getLogger(__name__)
 
+# Windows says ENOENT of a path that is too long.
+_BAD_NAME_ERRORS = (errno.ENAMETOOLONG, errno.ENOENT, errno.EINVAL, errno.EILSEQ, errno.ENOTDIR, errno.EEXIST)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
@@ -174,7 +177,7 @@ def _store(outcome: Outcome, writer: Writer) -> None:
         writer.add(record, outcome.files)
     except OSError as error:
         # A name that the results' file system cannot hold is that input's failure, not the run's.
-        if error.errno not in (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ, errno.ENOTDIR, errno.EEXIST):
+        if error.errno not in _BAD_NAME_ERRORS:
             raise
         task, reason = Task(record.image, record.origin.source), f"its files cannot be saved: {error.strerror}"
         writer.add(failure(task, replace(record.origin, sha256=""), "failed", reason, method).record, {})

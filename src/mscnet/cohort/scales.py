@@ -56,6 +56,8 @@ def read_scales(path: Path) -> dict[str, float | None]:
             raise UsageError(f"{where} has more cells than the header; put quotes round a value that holds a comma")
         cells += [""] * len(headings)
         name, text = cells[image_column], cells[scale_column]
+        if "\ufffd" in name:
+            raise UsageError(f"{where}: the name {name!r} is not UTF-8; save the table as CSV UTF-8")
         if name and cells[: len(headings)] != headings:
             scale = None if text.lower() in _MISSING else _scale(text, where)
             if scales.setdefault(name, scale) != scale:

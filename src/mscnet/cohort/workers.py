@@ -15,7 +15,6 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 MEMORY_PER_WORKER = 600 * 2**20
@@ -140,7 +139,7 @@ def local_pool(size: int) -> Iterator[Pool]:
 
     threads = ThreadPoolExecutor(size)
     try:
-        yield Pool(partial(threads.submit, call), lambda: 2 * size)
+        yield Pool(lambda *request, **limit: threads.submit(call, *request, **limit), lambda: 2 * size)
     finally:
         for worker in workers:
             worker.interrupt()

@@ -17,15 +17,16 @@ from functools import cache
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import Any, BinaryIO
-
-from filelock import BaseFileLock, FileLock
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from mscnet.errors import UsageError
 from mscnet.output import journal
 from mscnet.output.atomic import write_atomically
 from mscnet.output.cells import Value, format_cell, format_cells, parse_cell, split_cells
 from mscnet.output.manifest import Manifest
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 TABLE = "measurements.csv"
 IMAGES = "images"
@@ -171,8 +172,15 @@ class ResultFolder:
 
     def files(self, image: str) -> dict[str, Path]:
         """The saved masks, overlay and segments, by file name."""
-        paths = (self.path / IMAGES / image / name for name in self.entries[image].files)
+        paths = (self.file_path(image, name) for name in self.entries[image].files)
         return {path.name: path for path in paths if path.is_file()}
+
+    def file_path(self, image: str, name: str) -> Path:
+        """Where one of an image's files belongs. Folders get passed around, so their names are not trusted."""
+        relative = Path(image, name)
+        if relative.anchor or ".." in relative.parts:
+            raise UsageError(f"{str(relative)!r} would lie outside {self.path / IMAGES}")
+        return self.path / IMAGES / relative
 
     def review(self, image: str) -> Review:
         """The review of the row's present photograph: one made before the file changed does not count."""
@@ -195,20 +203,27 @@ class ResultFolder:
         """Bring `measurements.csv` up to date. Without `wait`, raise `TimeoutError` if another process is at it."""
         with lock(self.path, "table").acquire(blocking=wait):
             self.refresh()
-            table, own_hashes = self.path / TABLE, self.path / JOURNAL / "table.sha256"
-            draft = self.path / JOURNAL / "table.next"
-            write_atomically(draft, self.table_lines(), durably=True)
-            try:
-                old, new = sha256_of(table) if table.exists() else None, sha256_of(draft)
-                if old == new:
-                    return
-                if old and not (own_hashes.exists() and old in own_hashes.read_text()):
-                    self.set_aside(table)  # someone's own work
-                # Both, since the process may be killed on either side of the renaming.
-                write_atomically(own_hashes, f"{old or ''}\n{new}\n".encode())
+            table, note = self.path / TABLE, self.path / JOURNAL / "table.state"
+            with self._mutex:
+                progress = sum(tail.position for tail in (*self._tails.values(), self._review_tail))
+            if not (table.exists() and note.exists() and note.read_text() == f"{progress} {stamp_of(str(table))}"):
+                self._replace_table(table)
+                write_atomically(note, f"{progress} {stamp_of(str(table))}".encode())
+
+    def _replace_table(self, table: Path) -> None:
+        draft, own_hashes = self.path / JOURNAL / "table.next", self.path / JOURNAL / "table.sha256"
+        write_atomically(draft, self.table_lines(), durably=True)
+        try:
+            old, new = sha256_of(table) if table.exists() else "", sha256_of(draft)
+            if old and old != new and not (own_hashes.exists() and old in own_hashes.read_text()):
+                self.set_aside(table)  # someone's own work
+                old = ""
+            # Both, since the process may be killed on either side of the renaming.
+            write_atomically(own_hashes, f"{old}\n{new}\n".encode())
+            if old != new:
                 draft.replace(table)
-            finally:
-                draft.unlink(missing_ok=True)
+        finally:
+            draft.unlink(missing_ok=True)
 
     def table_lines(self, images: Sequence[str] | None = None) -> Iterator[bytes]:
         """The bytes of `measurements.csv`, or of a table with only some of its rows."""
@@ -232,8 +247,10 @@ class ResultFolder:
 _UNREVIEWED = Review()
 
 
-def lock(folder: Path, name: str) -> BaseFileLock:
+def lock(folder: Path, name: str) -> "BaseFileLock":
     """A lock that the system releases when its holder dies."""
+    from filelock import FileLock  # workers import this module, and never lock
+
     return FileLock(folder / JOURNAL / f"{name}.lock")
 
 

@@ -25,19 +25,19 @@ class Tail:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._position = 0
+        self.position = 0
 
     def new_records(self) -> Iterator[tuple[int, dict[str, Any]]]:
         """The offset and content of each whole line since the last call."""
         if not self.path.exists():
             return
         with self.path.open("rb") as stream:
-            stream.seek(self._position)
+            stream.seek(self.position)
             for line in stream:
                 if not line.endswith(b"\n"):
                     return
-                offset = self._position
-                self._position += len(line)
+                offset = self.position
+                self.position += len(line)
                 try:
                     yield offset, json.loads(line.decode())
                 except ValueError:

@@ -12,19 +12,19 @@ from mscnet.output.writer import Record, Writer, open_writer
 
 def merge(parts: Sequence[Path], out: Path) -> ResultFolder:
     """Copy the rows, files and reviews of `parts` into `out`. Merging again adds only what is new."""
+    manifests = [Manifest.read(part) for part in parts]  # before the rows, in case a shard finishes meanwhile
     folders = [ResultFolder(part) for part in parts]
     for folder in folders:
         if difference := folder.method.difference(folders[0].method):
             raise UsageError(f"{folder.path} holds results of {difference} like {parts[0]}. They are never mixed")
     _require_agreement(folders, ResultFolder(out) if (out / MANIFEST).exists() else None)
     with open_writer(out, folders[0].method) as writer:
-        shards = Manifest.read(out).shards
         for folder in folders:
             _copy(folder, writer)
-            manifest = Manifest.read(folder.path)
-            shards |= {shard: finished or shards.get(shard, False) for shard, finished in manifest.shards.items()}
-        writer.update_manifest(settings={"command": "merge"}, shards=shards)
         writer.folder.write_table()
+        finished = {shard: True for manifest in manifests for shard in manifest.shards}
+        finished |= {shard: False for manifest in manifests for shard, done in manifest.shards.items() if not done}
+        writer.update_manifest(settings=manifests[0].settings, shards=finished)
         return writer.folder
 
 

@@ -12,7 +12,7 @@ from mscnet.errors import UsageError
 from mscnet.output import journal
 from mscnet.output.atomic import write_atomically
 from mscnet.output.cells import format_cells
-from mscnet.output.folder import IMAGES, JOURNAL, TABLE, WITHDRAWN, Origin, ResultFolder, lock
+from mscnet.output.folder import JOURNAL, TABLE, WITHDRAWN, Origin, ResultFolder, lock
 from mscnet.output.manifest import MANIFEST, Manifest, Method, installed_versions
 
 TABLE_TIME_SHARE = 0.02
@@ -72,9 +72,8 @@ class Writer:
     def add(self, record: Record, files: Mapping[str, bytes]) -> None:
         """Store the files and then the row, so that a row never lacks its files. Older files go to `replaced/`."""
         earlier = self.folder.entries.get(record.image)
-        home = self.folder.path / IMAGES / record.image
         for name in dict.fromkeys([*files, *(earlier.files if earlier else ())]):
-            path = home / name
+            path = self.folder.file_path(record.image, name)
             if path.is_file() and path.stat().st_size and path.read_bytes() != files.get(name):
                 self.folder.set_aside(path)
             if name in files:
