@@ -3,6 +3,7 @@ from io import BytesIO
 
 import numpy as np
 import pytest
+from inputs.dicom_files import dicom, written
 from PIL import ExifTags, Image, ImageColor
 from viewer.runs import add
 
@@ -28,6 +29,13 @@ def test_the_photograph_is_upright_at_full_size_without_its_metadata(connect, tm
     exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Artist: "PATIENT"})
     source = saved(tmp_path / name, np.rot90(WHITE_TOP), exif=exif)
     response = connect(add(tmp_path / "out", {name: {}}, source=source)).get(f"/api/photo?image={name}")
+    assert np.array_equal(shown(response) > 127, WHITE_TOP > 127)
+    assert b"PATIENT" not in response.content
+
+
+def test_dicom_is_shown_without_its_fields(connect, tmp_path):
+    source = written(dicom(WHITE_TOP, PatientName="PATIENT"), tmp_path)
+    response = connect(add(tmp_path / "out", {"eye.dcm": {}}, source=source)).get("/api/photo?image=eye.dcm")
     assert np.array_equal(shown(response) > 127, WHITE_TOP > 127)
     assert b"PATIENT" not in response.content
 

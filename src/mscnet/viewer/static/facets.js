@@ -9,9 +9,9 @@ const TITLES = {
   status: "Status",
   review: "Review",
   flags: "Flags",
+  cause: "Failed or skipped because",
   laterality: "Eye",
   centring: "Centred on",
-  cause: "Failed or skipped because",
 };
 const EMPTY = { flags: "no flags", laterality: "unknown", centring: "unknown" };
 const MOST_TAGS = 30;

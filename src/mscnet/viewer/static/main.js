@@ -4,8 +4,6 @@ import { about, get } from "./api.js";
 import { showCohort } from "./cohort.js";
 import { byId } from "./dom.js";
 import "./drop.js";
-import { showEye } from "./eye.js";
-import "./keys.js";
 import { finishTyping, sendUnsaved } from "./review.js";
 import { route } from "./route.js";
 import { report } from "./trouble.js";
@@ -13,6 +11,9 @@ import { forgetOrder } from "./walk.js";
 
 const POLL_MS = 2000;
 let latest = 0, isLoading = false, shownVersion;
+
+// Half of the code, which the first rows should not wait for.
+const eyeView = () => import("./eye.js");
 
 function reveal(id) {
   for (const view of document.querySelectorAll("main")) view.hidden = view.id !== id;
@@ -26,7 +27,7 @@ async function show() {
   if (!image) forgetOrder();
   document.body.ariaBusy = isLoading = true;
   try {
-    if (image) await showEye(image, reveal, isCurrent);
+    if (image) await (await eyeView()).showEye(image, reveal, isCurrent);
     else shownVersion = (await showCohort(reveal, isCurrent)) ?? shownVersion;
     if (isCurrent()) report("view");
   } catch (error) {
@@ -50,5 +51,5 @@ async function follow() {
 
 byId("run-name").textContent = about.name;
 addEventListener("hashchange", show);
-show();
 follow();
+show().then(eyeView);

@@ -1,6 +1,7 @@
 // Zooming and panning, by Leaflet. At zoom 0 a pixel of the photograph is a pixel of the page.
 
 import { byId } from "./dom.js";
+import "./leaflet/leaflet.js";
 
 const MARGIN_PX = 12;
 

@@ -45,7 +45,7 @@ export function drawHistograms(spreads) {
 function nameOf(row) {
   const side = row.laterality && el("span", { className: "muted" }, `${row.laterality} eye`);
   return el("span", { className: "named" },
-    el("span", { className: "name", title: row.image }, row.image),
+    el("span", { className: "name" }, row.image),
     el("span", { className: "chips" }, side, ...chipsOf(row)));
 }
 
