@@ -7,7 +7,7 @@ from pathlib import Path
 from mscnet.centerline import trace_centerline
 from mscnet.errors import InputError
 from mscnet.field import find_field
-from mscnet.landmarks import Landmarks, disc_from_mask, find_landmarks
+from mscnet.landmarks import NO_SIDE, Landmarks, disc_from_mask, find_landmarks
 from mscnet.measures.eye import Eye
 from mscnet.measures.row import measure_eye
 from mscnet.measures.scale import check_scale, choose_scale
@@ -31,8 +31,7 @@ def analyze(
     view = model.info.preprocessing.view(photo.pixels, field)
     maps = model.predict(view, field).reframed(field.frame(WORKING_SIDE))
     require_retina(photo, field, view, maps)
-    landmarks = find_landmarks(maps, field)
-    landmarks = replace(landmarks, laterality=photo.laterality or landmarks.laterality)
+    landmarks = _with_laterality(find_landmarks(maps, field), photo.laterality)
     skeleton = trace_centerline(maps)
     eye = Eye.of_maps(maps, skeleton, field, landmarks, grey=GREY in photo.flags)
     cells = measure_eye(eye, *choose_scale(um_per_px, photo.um_per_px))
@@ -51,15 +50,24 @@ def measure(mask: Source, *, disc: Source | None = None, um_per_px: float | None
     return Result(*_name_and_path(mask), eye, measure_eye(eye, *choose_scale(um_per_px, None)))
 
 
+def _with_laterality(landmarks: Landmarks, stated: str | None) -> Landmarks:
+    """What a DICOM file states overrules what the picture suggests."""
+    reasons = tuple(reason for reason in landmarks.reasons if reason != NO_SIDE)
+    return replace(landmarks, laterality=stated, reasons=reasons) if stated else landmarks
+
+
 def _landmarks_of(disc: Source | None, shape: tuple[int, ...]) -> Landmarks:
+    unknowable = "a mask shows no fovea, side or quality"
     if disc is None:
-        return Landmarks()
-    mask = read_mask(disc)
+        return Landmarks(reasons=("no disc mask was given", unknowable))
+    try:
+        mask = read_mask(disc)
+    except InputError as error:
+        raise InputError(f"the disc mask: {error}") from error
     if mask.shape != shape:
-        raise InputError(
-            f"the disc mask is {mask.shape[1]} × {mask.shape[0]}, but the vessel mask {shape[1]} × {shape[0]}"
-        )
-    return Landmarks(disc_from_mask(mask))
+        raise InputError(f"the disc mask is {mask.shape[1]} × {mask.shape[0]}, the vessel mask {shape[1]} × {shape[0]}")
+    found = disc_from_mask(mask)
+    return Landmarks(found, reasons=(unknowable,) if found else ("the disc mask is empty", unknowable))
 
 
 def _name_and_path(source: Source) -> tuple[str, Path | None]:

@@ -62,7 +62,7 @@ class Result:
     def flags(self) -> tuple[str, ...]:
         of_photo = self.segmentation.photo.flags if self.segmentation else ()
         of_field = self.eye.field.flags if self.eye.field else ()
-        return (*of_photo, *of_field, *getattr(self.landmarks, "flags", ()), *flags_of(self.measurements))
+        return (*of_photo, *of_field, *self.landmarks.flags, *flags_of(self.measurements))
 
     @cached_property
     def vessels(self) -> np.ndarray:
@@ -91,8 +91,9 @@ class Result:
 
     def row(self) -> dict[str, Cell]:
         """The cells of `measurements.csv`, all but `image`."""
-        reasons = (*self.eye.lacks, *getattr(self.landmarks, "reasons", ()), *vessel_reasons(self.measurements))
-        status = "ok" if self.eye.field else "failed"
+        status, reasons = "failed", self.eye.lacks
+        if self.eye.field is not None:
+            status, reasons = "ok", (*reasons, *self.landmarks.reasons, *vessel_reasons(self.measurements))
         return {"status": status, "reason": "; ".join(reasons), "flags": ";".join(self.flags)} | self.measurements
 
     def files(self) -> dict[str, bytes]:
@@ -124,5 +125,6 @@ class Result:
             return None
         where = masks.kinds[index]
         if masks.frame is not None:
-            where = masks.frame.to_photo(where * np.uint8(255)) > 127
+            # Veins take the exact halves, which would otherwise be neither.
+            where = masks.frame.to_photo(where * np.uint8(254)) >= 128 - index
         return self.vessels & where

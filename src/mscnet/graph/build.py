@@ -83,8 +83,9 @@ def _rough_centerlines(network: Network, segments: Runs, order: np.ndarray, ends
     """Each segment's pixels, cut straight across junctions to its two `ends`, and short of any free tip."""
     pixels, runs, at_node = network.pixels, network.runs, network.degree > 1
     length = np.repeat(network.lengths, 2)
-    reach = np.where(at_node, JUNCTION_REACH * network.tip_radius + pixels.grain, network.arms.radius / 3)
-    reach = np.where(at_node, reach, np.minimum(reach, length / 3)).reshape(-1, 2)
+    hook = network.arms.radius / 3 + 1.5 * np.maximum(network.arms.radius - network.tip_radius, 0)
+    reach = np.where(at_node, JUNCTION_REACH * network.tip_radius + pixels.grain, np.minimum(hook, length / 3))
+    reach = reach.reshape(-1, 2)
     clear = network.arc >= (network.arc[runs.first] + reach[:, 0])[runs.owner]
     clear &= network.arc <= (network.arc[runs.last] - reach[:, 1])[runs.owner]
 

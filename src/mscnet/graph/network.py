@@ -76,7 +76,10 @@ class Network:
     def arms(self) -> Arms:
         length, grain = np.repeat(self.lengths, 2), self.pixels.grain
         inward, tip = np.tile([1, -1], len(self.runs)), self.arc[self.tips]
-        near = np.minimum(self.tip_radius * np.where(self.degree > 1, 1.5, 0.5), 0.4 * length)
+        # Thinning hooks a free end into a corner of the tip, so that end is judged by its branch's radius.
+        usual = np.repeat(self.runs.sum(self.pixels.radius[self.path]) / self.runs.counts, 2)
+        radius = np.where(self.degree > 1, self.tip_radius, usual)
+        near = np.minimum(1.5 * radius, 0.4 * length)
 
         def along(values: np.ndarray, distance: np.ndarray) -> np.ndarray:
             return np.interp(tip + inward * distance, self.arc, values)
@@ -86,7 +89,7 @@ class Network:
             total = np.cumsum((values + np.roll(values, 1)) / 2 * np.diff(self.arc, prepend=0))
             return (along(total, far) - along(total, near)) * inward / np.maximum(far - near, 1e-9)
 
-        points, reach = self.pixels.at[self.path], 2 * self.tip_radius + 5 * grain
+        points, reach = self.pixels.at[self.path], 2 * radius + 5 * grain
         anchor = along(points, near)
         direction = unit(along(points, np.minimum(near + reach, length)) - anchor)
         return Arms(anchor, direction, mean(self.pixels.radius, 1.5 * reach), mean(self.pixels.odds, 3 * reach))

@@ -29,7 +29,7 @@ def trace(skeleton: np.ndarray, inside: np.ndarray, odds: np.ndarray | None, gra
         raise InputError(
             f"not a vessel tree: it has {len(network.runs):,} branches, and the limit is {MOST_BRANCHES:,}"
         )
-    for step in (_bridged, _pruned, _attached, _pruned, _pruned):
+    for step in (_bridged, _pruned, _bridged, _attached, _pruned, _pruned):
         if len(network.runs):
             network = step(network).merged()
     return network

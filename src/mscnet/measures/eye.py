@@ -60,7 +60,7 @@ class Eye:
 
 
 def _uncertain_green(artery: np.ndarray, vein: np.ndarray) -> np.ndarray:
-    """A crossing is enclosed by its two vessels. Green that mostly borders on background marks a doubt, as in HRF-AV."""
+    """A crossing is enclosed by its two vessels. Green that mostly borders on background is a doubt, as in HRF-AV."""
     green, brush = artery & vein, np.ones((3, 3), np.uint8)
     count, patches = cv2.connectedComponents(green.view(np.uint8))
     places = np.flatnonzero(green)
