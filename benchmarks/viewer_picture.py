@@ -20,7 +20,7 @@ from mscnet.viewer.drops import SAMPLE
 
 COPIES = 40
 SHOWN = "copy-01.jpg"
-WIDTH, COHORT_HEIGHT, EYE_HEIGHT = 1440, 470, 780
+WIDTH, COHORT_HEIGHT, EYE_HEIGHT = 1440, 496, 760
 
 
 def make_run(home: Path) -> Path:

@@ -40,6 +40,17 @@ def test_it_serves_until_stopped_and_then_writes_the_table(out):
     assert table(out)["a.jpg"]["review"] == "accepted"
 
 
+def test_an_upload_that_breaks_off_is_no_error(serve, stack, caplog):
+    def broken():
+        yield bytes(1000)
+        raise EOFError
+
+    with pytest.raises(EOFError):
+        httpx.post(f"{serve(None)}api/drop?name=eye.jpg", content=broken(), trust_env=False, timeout=60)
+    stack.close()
+    assert [record.message for record in caplog.records if record.levelname == "ERROR"] == []
+
+
 def test_the_browser_is_opened_unless_it_is_not_wanted(view, out, monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)

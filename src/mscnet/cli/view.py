@@ -32,12 +32,12 @@ def view(
     logging.basicConfig(format="mscnet: %(message)s")
     _stop_as_on_ctrl_c()
     with contextlib.suppress(KeyboardInterrupt), open_app(out) as app, listen(port) as listener:
-        address = address_of(listener)
+        server, address = make_server(app), address_of(listener)
         typer.echo(f"The page is at {address}\nPress Ctrl-C to stop.")
         if not no_browser:
             # In a thread, since some browsers' commands return only when they are closed.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        make_server(app).run([listener])
+        server.run([listener])
 
 
 def _stop_as_on_ctrl_c() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
@@ -37,7 +37,7 @@ def open_app(out: Path | None) -> Iterator[ASGIApp]:
             Mount("/api", routes=Api(run, reviews, drops).routes()),
             Mount("/", StaticFiles(directory=STATIC, html=True)),
         ]
-        handlers = {UsageError: _explain, InputError: _explain, OSError: _explain}
+        handlers = dict.fromkeys((UsageError, InputError, OSError, ClientDisconnect), _explain)
         yield Guard(Starlette(routes=routes, exception_handlers=handlers))
 
 

@@ -10,7 +10,6 @@ from mscnet.errors import UsageError
 from mscnet.viewer.accounts import OwnAccountProtocol
 
 LOOPBACK = "127.0.0.1"
-PATIENCE_S = 2
 
 
 def listen(port: int = 0) -> socket.socket:
@@ -29,7 +28,7 @@ def address_of(listener: socket.socket) -> str:
 
 
 def make_server(app: ASGIApp) -> uvicorn.Server:
-    """Its `run([listener])` returns on Ctrl-C, or once `should_exit` is set."""
+    """Its `run([listener])` ends on Ctrl-C or once `should_exit` is set, after answering what has been asked."""
     config = uvicorn.Config(
         app,
         http=OwnAccountProtocol,
@@ -40,6 +39,6 @@ def make_server(app: ASGIApp) -> uvicorn.Server:
         proxy_headers=False,
         server_header=False,
         timeout_keep_alive=60,
-        timeout_graceful_shutdown=PATIENCE_S,
     )
+    config.load()  # now, or the first request would wait for it
     return uvicorn.Server(config)

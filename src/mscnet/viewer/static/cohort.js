@@ -2,7 +2,7 @@
 
 import { about, get, url } from "./api.js";
 import { shownColumns } from "./columns.js";
-import { byId, say } from "./dom.js";
+import { byId, painted, say } from "./dom.js";
 import { drawActiveFilters, drawFacets, facetColumns } from "./facets.js";
 import { count } from "./format.js";
 import { allSaved } from "./review.js";
@@ -19,6 +19,7 @@ export async function showCohort(reveal, isCurrent) {
   if (!isCurrent()) return;
   reveal(about.takesDrops && !page.total ? "welcome" : "cohort");
   drawPage(page, columns, chosen);
+  await painted();
 
   const names = [...facetColumns, ...columns.filter((column) => !column.text).map(({ name }) => name)];
   const summary = await get("summary", [...chosen, ...names.map((name) => ["column", name])]);

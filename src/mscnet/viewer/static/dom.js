@@ -17,6 +17,8 @@ export function svg(tag, attributes = {}, ...children) {
 
 export const chip = (text, kind = "") => el("span", { className: `chip ${kind}` }, text);
 
+export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 /** Show text in an element, or hide the element if there is none. */
 export function say(element, text) {
   element.textContent = text;

@@ -2,7 +2,7 @@
 
 import { about, get } from "./api.js";
 import * as assets from "./assets.js";
-import { byId, say } from "./dom.js";
+import { byId, painted, say } from "./dom.js";
 import "./keys.js";
 import { drawLayers, loadLayers } from "./layers.js";
 import { drawPanel } from "./panel.js";
@@ -56,6 +56,6 @@ export async function showEye(image, reveal, isCurrent) {
 }
 
 async function fetchAhead(neighbours, isCurrent) {
-  await new Promise(requestAnimationFrame); // this eye is painted first
+  await painted();
   for (const image of await neighbours) if (isCurrent()) await load(image);
 }
