@@ -48,6 +48,14 @@ def test_a_vessel_counts_once_for_each_passage_through_zone_b():
     assert {"few_arteries", "few_veins"} <= set(result.flags)
 
 
+def test_a_bulge_moves_the_equivalent_little():
+    mask, disc = drawn.wheel(ARTERIES, VEINS)
+    bulge = drawn.tubes((drawn.line(CENTRE + 85 * 1j ** (7 / 90), 20, 7), 20))
+    before = mscnet.measure(mask, disc=disc).measurements["crae_px"]
+    mask[bulge] = 255, 0, 0
+    assert mscnet.measure(mask, disc=disc).measurements["crae_px"] == pytest.approx(before, rel=0.1)
+
+
 def test_an_artery_that_touches_a_vein_keeps_its_width():
     axis = drawn.centred(drawn.line(0, 400, 0), 20)
     artery = drawn.tubes((axis, 6))

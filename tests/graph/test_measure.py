@@ -110,13 +110,19 @@ def test_padding_changes_nothing(retina):
         assert after.measurements[name] == pytest.approx(before.measurements[name], rel=2e-3)
 
 
-@pytest.mark.parametrize(
-    ("change", "scale"), [(np.rot90, 1), (np.fliplr, 1), (lambda mask: mask.repeat(2, 0).repeat(2, 1), 2)]
-)
-def test_an_observers_mask_measures_the_same_however_it_is_held(data, change, scale):
+@pytest.mark.parametrize("change", [np.rot90, np.fliplr, np.flipud])
+def test_quarter_turns_and_mirrors_change_nothing(retina, change):
+    before, after = (mscnet.measure(how(retina[0]), disc=how(retina[1])) for how in (np.asarray, change))
+    for name in ("avr", "length_px", "tortuosity", "tortuosity_density", "bifurcations", "branching_angle_deg"):
+        assert after.measurements[name] == pytest.approx(before.measurements[name], rel=1e-3), name
+    rows, columns = np.rint(max(after.graph.segments, key=lambda each: each.length).points).astype(int).T
+    assert after.vessels[rows, columns].mean() > 0.9
+
+
+def test_an_observers_mask_measures_the_same_when_enlarged(data):
     labels = read_pixels(data / "RITE/training/av/21_training.png")
     disc = drawn.disc(75 + 257j, 38, 584)[:, :565]
     before = mscnet.measure(labels, disc=disc).measurements
-    after = mscnet.measure(change(labels), disc=change(disc)).measurements
+    after = mscnet.measure(labels.repeat(2, 0).repeat(2, 1), disc=disc.repeat(2, 0).repeat(2, 1)).measurements
     for name in ("crae_px", "crve_px", "caliber_px", "length_px", "avr", "fractal_dimension", "vessel_density"):
-        assert after[name] == pytest.approx(before[name] * (scale if name.endswith("_px") else 1), rel=0.02), name
+        assert after[name] == pytest.approx(before[name] * (2 if name.endswith("_px") else 1), rel=0.02), name

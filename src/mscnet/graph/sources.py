@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from mscnet.graph.build import build_graph
 from mscnet.graph.curves import close_pairs
 from mscnet.graph.junctions import gather_junctions
 from mscnet.graph.kinds import ARTERY, UNKNOWN, VEIN, decide_kinds
+from mscnet.graph.pose import Pose
 from mscnet.graph.skeleton import trace
 from mscnet.graph.vessel_graph import VesselGraph
 from mscnet.maps import Maps
@@ -38,16 +40,19 @@ def graph_of_maps(maps: Maps, skeleton: np.ndarray, *, artery_vein: bool) -> Ves
 def graph_of_masks(masks: Mapping[int, np.ndarray], field_diameter: float) -> VesselGraph:
     """The graph of boolean masks by kind. Each is traced alone, so an artery that touches a vein keeps its width."""
     grain, graphs = grain_of(field_diameter), {}
+    pose = Pose.of(reduce(np.logical_or, masks.values()))
     for kind, mask in masks.items():
         if not mask.any():
             continue
-        solid = _without_pinholes(mask, grain)
+        solid = _without_pinholes(pose.apply(mask), grain)
         network = gather_junctions(trace(thin(solid), solid, None, grain))
         graphs[kind] = build_graph(network, np.full(len(network.runs), kind), solid.astype(np.float32))
     graph = VesselGraph.union(list(graphs.values()))
     if ARTERY in graphs and VEIN in graphs:
-        return replace(graph, crossings=np.append(graph.crossings, _intersections(graphs[ARTERY], graphs[VEIN], grain)))
-    return graph
+        graph = replace(
+            graph, crossings=np.append(graph.crossings, _intersections(graphs[ARTERY], graphs[VEIN], grain))
+        )
+    return pose.undo(graph)
 
 
 def _without_pinholes(mask: np.ndarray, grain: float) -> np.ndarray:

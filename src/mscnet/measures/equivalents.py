@@ -11,6 +11,7 @@ from math import hypot, sqrt
 import numpy as np
 
 from mscnet.graph import VesselGraph
+from mscnet.graph.curves import Runs
 from mscnet.graph.kinds import ARTERY, VEIN
 from mscnet.landmarks import Disc
 from mscnet.measures.zones import ZONES, disc_radii
@@ -18,6 +19,8 @@ from mscnet.measures.zones import ZONES, disc_radii
 CIRCLES = 32
 WIDEST = 6
 FEWEST = 2
+BULGE = 1.3  # of a vessel's median width in the surroundings
+SURROUNDINGS = (1.5, 4.0)  # disc radii
 EQUIVALENTS = {ARTERY: "crae", VEIN: "crve"}
 
 Pairing = Callable[[float, float], float]  # (narrower, wider) -> their trunk
@@ -57,12 +60,14 @@ class Trunks:
 def find_trunks(graph: VesselGraph, disc: Disc, kind: int) -> Trunks:
     inner, outer = ZONES["zone_b"]
     circles = inner + (outer - inner) * (np.arange(CIRCLES) + 0.5) / CIRCLES
-    passed = np.searchsorted(circles, disc_radii(graph.points, disc))
+    radii = disc_radii(graph.points, disc)
+    passed = np.searchsorted(circles, radii)
     before = passed - graph.runs.steps(passed)
     steps = np.flatnonzero((passed != before) & (graph.kinds[graph.runs.owner] == kind))
     # One whole vessel can run through the disc and so through the zone twice: each passage counts, once.
     passages = np.cumsum((before == 0) | (before == CIRCLES)) + graph.vessels[graph.runs.owner]
-    columns = (np.minimum(before, passed), np.maximum(before, passed), graph.widths, graph.runs.owner, passages)
+    widths = _without_bulges(graph, radii, steps)
+    columns = (np.minimum(before, passed), np.maximum(before, passed), widths, graph.runs.owner, passages)
     met: list[dict[int, tuple[float, int]]] = [{} for _ in circles]
     for low, high, width, segment, passage in zip(*(column[steps].tolist() for column in columns), strict=True):
         for circle in met[low:high]:
@@ -70,3 +75,14 @@ def find_trunks(graph: VesselGraph, disc: Disc, kind: int) -> Trunks:
     widest = [sorted(circle.values())[-WIDEST:] for circle in met]
     used = frozenset(segment for circle in widest for _, segment in circle)
     return Trunks([[width for width, _ in circle] for circle in widest], used)
+
+
+def _without_bulges(graph: VesselGraph, radii: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Widths, limited around the `wanted` points. Where two vessels run side by side, the mask shows one wide one."""
+    around = (radii > SURROUNDINGS[0]) & (radii < SURROUNDINGS[1])
+    stretches = Runs.starting_at(np.diff(2 * graph.vessels[graph.runs.owner] + around, prepend=-1) != 0)
+    widths = graph.widths.copy()
+    for stretch in set(stretches.owner[wanted].tolist()):
+        along = widths[stretches.first[stretch] : stretches.last[stretch] + 1]
+        np.minimum(along, BULGE * np.sort(along)[len(along) // 2], out=along)
+    return widths

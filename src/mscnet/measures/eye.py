@@ -15,6 +15,8 @@ from mscnet.landmarks import Landmarks
 from mscnet.maps import Maps
 from mscnet.measures.area import Masks, field_of_mask
 
+FRINGE = 2  # grains
+
 
 @dataclass(frozen=True)
 class Eye:
@@ -53,8 +55,10 @@ class Eye:
         unsure = _uncertain_green(artery, vein)
         artery, vein = artery & ~unsure, vein & ~unsure
         # What is white only along a coloured vessel's edge is a fringe, not a vessel of unknown kind.
-        brush = np.ones((2 * round(grain_of(field.diameter)) + 1,) * 2, np.uint8)
-        uncertain = vessels & ~cv2.dilate((artery | vein).view(np.uint8), brush).view(bool)
+        uncertain = vessels & ~artery & ~vein
+        if uncertain.any():
+            apart = cv2.distanceTransform((~artery & ~vein).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)
+            uncertain &= apart > FRINGE * grain_of(field.diameter)
         graph = graph_of_masks({ARTERY: artery, VEIN: vein, UNKNOWN: uncertain}, field.diameter)
         return cls(_from_disc(graph, landmarks), Masks(vessels, (artery, vein)), field, landmarks)
 

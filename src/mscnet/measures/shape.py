@@ -32,7 +32,8 @@ def _turn_excess(vessels: Runs, steps: np.ndarray, widths: np.ndarray, bend: np.
 
     A straight stretch is shared between the turns on either side of it.
     """
-    leftward = vessels.fill(np.sign(bend), np.abs(bend) > STRAIGHT, 1) > 0
+    side = vessels.fill(np.sign(bend), np.abs(bend) > STRAIGHT, 1)
+    leftward = np.where(side == 0, np.roll(side, 1), side) > 0  # a tie must not depend on handedness
     starts = (vessels.place == 0) | np.diff(leftward, prepend=False)
     turns = Runs.starting_at(starts)
     count = vessels.sum(starts)[vessels.owner[turns.first]]
