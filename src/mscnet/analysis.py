@@ -35,7 +35,7 @@ def analyze(
     skeleton = trace_centerline(maps)
     eye = Eye.of_maps(maps, skeleton, field, landmarks, grey=GREY in photo.flags)
     cells = measure_eye(eye, *choose_scale(um_per_px, photo.um_per_px))
-    cells["quality"] = estimate_quality(field, view, maps, landmarks)
+    cells["quality"] = estimate_quality(photo, field, view, maps, landmarks)
     return Result(*_name_and_path(source), eye, cells, Segmentation(photo, maps, skeleton, model.path))
 
 

@@ -8,6 +8,8 @@ import drawn
 import networkx
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import mscnet
 from mscnet.field import Field
@@ -88,6 +90,16 @@ def test_a_segment_that_returns_to_the_disc_is_two_vessels():
     eye = eye_of(drawn.tubes((bow, 6)), landmarks=Landmarks(disc_from_mask(drawn.disc(100 + 512j, 60, 1024))))
     assert [segment.tortuosity for segment in eye.graph.segments] == pytest.approx([1.11, 1.11], abs=0.015)
     assert len({segment.vessel for segment in eye.graph.segments}) == 2
+
+
+@given(seed=st.integers(0, 10_000), share=st.sampled_from([0, 0.01, 0.2, 0.5]))
+def test_any_maps_give_finite_cells(seed, share):
+    noise = cv2.GaussianBlur(np.random.default_rng(seed).random((128, 128, 2)), (0, 0), 1 + seed % 3)
+    vessels = np.pad(noise[..., 0] < np.quantile(noise[..., 0], share), 192)
+    artery = np.pad((0.5 + 4 * (noise[..., 1] - 0.5)).clip(0, 1), 192)
+    eye = eye_of(vessels, artery, Landmarks(disc_from_mask(drawn.disc(500 + 512j, 25, 1024))))
+    json.dumps(measure_eye(eye, 6.0, "given"), allow_nan=False)
+    assert all(segment.length > 0 and len(segment.points) > 1 for segment in eye.graph.segments)
 
 
 def test_the_users_scale_overrules_a_files_and_an_absurd_stored_one_is_unused():
