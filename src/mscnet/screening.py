@@ -1,13 +1,101 @@
-"""Refuse pictures that are not retinas, so that they never get a row of numbers."""
+"""Refuse pictures that are not retinas, so that they never get a row of numbers.
+
+A vessel network finds vessels in a cat's fur too, so a tiny classifier of its own (from `tools/screen/train.py`) has
+the main say. Of the model in use, only the vessel map is needed.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
 
 from mscnet.errors import InputError
-from mscnet.field import Field
+from mscnet.field import NO_RIM, Field
 from mscnet.maps import Maps
 from mscnet.photo import Photo
 from mscnet.preprocessing import View
+from mscnet.thumbnail import field_thumbnail
+
+SCREEN_MODEL = Path(__file__).parent / "weights" / "screen.onnx"
+SIDE = 128
+SMALLEST_FIELD_PX = 128
+LEAST_SCORE = 1.0  # log odds
+CLEAR_TREE_BONUS = 4.0
+SPECK_RELIEF = 0.12
+SPECKLED = 0.05  # of the field
 
 
 def require_retina(photo: Photo, field: Field, view: View, maps: Maps) -> None:
     """Raise `InputError` unless the picture looks like a fundus."""
-    if not (maps.in_frame("vessel") > maps.thresholds["vessel"]).any():
-        raise InputError("not a fundus photograph: no vessels were found")
+    if field.diameter < SMALLEST_FIELD_PX:
+        raise InputError(f"too small: the field is {field.diameter:.0f} px across, under {SMALLEST_FIELD_PX}")
+    pixels = field_thumbnail(photo, field, view, 2 * SIDE)
+    vessel = cv2.resize(maps.planes["vessel"], (2 * SIDE,) * 2, interpolation=cv2.INTER_AREA)
+    red, green, blue = cv2.mean(pixels, field.mask(field.frame(2 * SIDE)).view(np.uint8))[:3]
+    if blue > 1.5 * red and blue > green and retina_evidence(pixels[..., ::-1].copy(), vessel, field) > 0:
+        raise InputError("red and blue are swapped: give the photograph as RGB, not in OpenCV's BGR order")
+    if retina_evidence(pixels, vessel, field) <= 0:
+        raise InputError("not a fundus photograph: it does not look like a retina")
+    if maps.planes["vessel"].max() <= maps.thresholds["vessel"]:
+        raise InputError("no vessels were found")
+
+
+def retina_evidence(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> float:
+    """Above 0 for a retina. The picture and its vessel map show the field's square at twice `SIDE`."""
+    small = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    score = _classifier_score(small, field.mask(field.frame(SIDE)))
+    inside = field.mask(field.frame(2 * SIDE)).view(np.uint8)
+    inside = cv2.erode(inside, np.ones((11, 11), np.uint8), borderValue=0).view(bool)
+    if not inside.any():
+        return -np.inf
+    green = pixels[..., 1].astype(np.float32)
+    background = cv2.blur(green, (9, 9))
+    relief = (green - background) / (background + 20)
+    vessels = (vessel > 0.2) & inside
+    tree, specks = _tree_share(vessels, inside), np.mean(relief[inside] > SPECK_RELIEF)
+    # Stars, coins and craters, which the classifier takes for exudates in a hazy eye.
+    if (tree < 0.7 and specks > SPECKLED) or (tree < 0.1 and NO_RIM in field.flags):
+        return -np.inf
+    # A clear vessel tree overrules the classifier's doubts about a camera that it never saw.
+    is_clear = tree > 0.9 and specks < 0.8 * SPECKLED and _stands_out(vessels, relief, inside)
+    return score + (CLEAR_TREE_BONUS if is_clear else 0) - LEAST_SCORE
+
+
+def _tree_share(vessels: np.ndarray, inside: np.ndarray) -> float:
+    """The share of the vessels that is in long pieces; 0 where there are hardly any."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats(vessels.view(np.uint8))
+    areas, spans = stats[1:, cv2.CC_STAT_AREA], np.hypot(stats[1:, cv2.CC_STAT_WIDTH], stats[1:, cv2.CC_STAT_HEIGHT])
+    return float(areas[spans > 0.15 * len(vessels)].sum() / max(areas.sum(), 0.05 * np.count_nonzero(inside)))
+
+
+def _stands_out(vessels: np.ndarray, relief: np.ndarray, inside: np.ndarray) -> bool:
+    """Whether the vessels are darker than their surroundings by more than the rest of the picture varies."""
+    between = inside & ~cv2.dilate(vessels.view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+    return bool(between.any() and -relief[vessels].mean() > max(0.02, 2 * np.abs(relief[between]).mean()))
+
+
+def _classifier_score(pixels: np.ndarray, inside: np.ndarray) -> float:
+    """The log odds that a (SIDE, SIDE, 3) uint8 picture is a retina, judged where the boolean `inside` is set."""
+    planes = screen_input(pixels, inside)
+    # The mean over four turns is steadier than any one of them.
+    turns = np.stack([np.rot90(planes, turn, axes=(1, 2)) for turn in range(4)])
+    return float(_session().run(None, {"image": turns})[0].mean())
+
+
+def screen_input(pixels: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """(4, SIDE, SIDE): the colours relative to the mean brightness, and the fine detail in green."""
+    weight = cv2.erode(inside.view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0).astype(np.float32)
+    planes = np.moveaxis(pixels, 2, 0) * weight
+    brightness = planes.sum() / (3 * weight.sum() + 1) + 2
+    background = cv2.blur(planes[1], (7, 7)) / (cv2.blur(weight, (7, 7)) + 1e-6)
+    detail = np.arcsinh(50 * (planes[1] - background) / (background + 0.2 * brightness))
+    return np.concatenate([np.log(planes / brightness + 0.2), detail[None]]) * weight
+
+
+@cache
+def _session() -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(SCREEN_MODEL.read_bytes(), options, ["CPUExecutionProvider"])

@@ -13,6 +13,7 @@ from mscnet.maps import Maps
 
 __all__ = ["Disc", "Landmarks", "disc_from_mask", "find_landmarks"]
 
+NO_SIDE = "the eye's side cannot be told"
 SIDE = 128  # of the maps in which landmarks are sought
 DISC_DIAMETERS = (0.05, 0.45)  # of the field's diameter
 CLEAR_DISC = 0.5
@@ -54,7 +55,7 @@ def find_landmarks(maps: Maps, field: Field) -> Landmarks:
     reasons = {
         no_disc: bool(no_disc),
         no_fovea if "fovea" in maps else "the model does not find the fovea": place is None,
-        "the eye's side cannot be told": laterality is None,
+        NO_SIDE: laterality is None,
     }
     flags = {
         "disc_cut": tracing and not no_disc and tracing.in_view < 0.9,
