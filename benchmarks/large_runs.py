@@ -61,6 +61,14 @@ def throughput(scratch, data, count=200):
         print(f"| {workers} | {rates[-1]:.2f} | {cpu / count:.2f} |")
     print(f"\nTwo workers give {rates[1] / rates[0]:.2f}× the throughput of one, start-up included.")
 
+    # Two cores that are hyperthreads of one give far less than 2×, whatever the program does.
+    half = linked_cohort(data, ONE_MEGAPIXEL, count // 2, scratch / "half")
+    began = time.perf_counter()
+    apart = [start(half, "-o", scratch / f"apart{number}", "--workers", 1) for number in (1, 2)]
+    assert [process.wait() for process in apart] == [0, 0]
+    ceiling = 2 * (count // 2) / (time.perf_counter() - began) / rates[0]
+    print(f"Two unrelated runs at once, which is this machine's ceiling, give {ceiling:.2f}×.")
+
 
 def model_with_side(side, path):
     import onnx
