@@ -1,0 +1,41 @@
+"""A model's scores on the test photographs, as a Markdown table: python benchmarks/accuracy.py DATA [MODEL]"""
+
+import sys
+from pathlib import Path
+
+from mscnet.cli.evaluate import TITLES
+from mscnet.evaluation.labels import read_case
+from mscnet.evaluation.layouts import open_datasets
+from mscnet.evaluation.metrics import reference_skeleton
+from mscnet.evaluation.predictions import predict_with
+from mscnet.evaluation.scoring import centerline_scores, mean_scores, score
+from mscnet.model import Model
+
+SEEN, UNSEEN = ("DRIVE", "STARE", "CHASE_DB1", "HRF"), "ARIA"
+ROWS = {name: TITLES[name] for name in ("dice", "mcc", "cl_dice", "auc_field", "centerline_f1", "centerline_pieces")}
+ROWS |= {"thinned_centerline_f1": "F1 of the thinned mask", "thinned_centerline_pieces": "Pieces of the thinned mask"}
+ROWS |= {name: TITLES[name] for name in ("pieces_error", "loops_error", "artery_vein_accuracy")}
+
+
+def scores_on(folder, model):
+    for case in open_datasets(folder)[0].split("test"):
+        labelled = read_case(case)
+        prediction = predict_with(model, labelled)
+        skeletons = reference_skeleton(prediction.vessels), reference_skeleton(labelled.mask("vessel"))
+        thinned = centerline_scores(*skeletons, labelled.field.diameter)
+        yield score(prediction, labelled) | {f"thinned_{name}": value for name, value in thinned.items()}
+
+
+def main(data, model=None):
+    model = Model(model)
+    columns = {name: mean_scores(scores_on(Path(data) / name, model)) for name in SEEN}
+    columns["Mean"] = mean_scores(list(columns.values()))
+    columns[UNSEEN] = mean_scores(scores_on(Path(data) / UNSEEN, model))
+    print("| |", " | ".join(columns), "|\n|---" + "|---:" * len(columns) + "|")
+    for name, title in ROWS.items():
+        digits = 0 if "pieces" in name or "loops" in name else 3
+        print(f"| {title} |", " | ".join(f"{c[name]:.{digits}f}" if name in c else "" for c in columns.values()), "|")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
