@@ -31,7 +31,7 @@ def analyze(
     view = model.info.preprocessing.view(photo.pixels, field)
     maps = model.predict(view, field).reframed(field.frame(WORKING_SIDE))
     require_retina(photo, field, view, maps)
-    landmarks = _with_laterality(find_landmarks(maps, field), photo.laterality)
+    landmarks = _with_laterality(find_landmarks(photo.pixels, field, maps), photo.laterality)
     skeleton = trace_centerline(maps)
     eye = Eye.of_maps(maps, skeleton, field, landmarks, grey=GREY in photo.flags)
     cells = measure_eye(eye, *choose_scale(um_per_px, photo.um_per_px))

@@ -21,10 +21,8 @@ from mscnet.thumbnail import field_thumbnail
 SCREEN_MODEL = Path(__file__).parent / "weights" / "screen.onnx"
 SIDE = 128
 SMALLEST_FIELD_PX = 128
-LEAST_SCORE = 1.0  # log odds
-CLEAR_TREE_BONUS = 4.0
 SPECK_RELIEF = 0.12
-SPECKLED = 0.05  # of the field
+SPECKLED = 0.045  # of the field
 
 
 def require_retina(photo: Photo, field: Field, view: View, maps: Maps) -> None:
@@ -34,33 +32,37 @@ def require_retina(photo: Photo, field: Field, view: View, maps: Maps) -> None:
     pixels = field_thumbnail(photo, field, view, 2 * SIDE)
     vessel = cv2.resize(maps.planes["vessel"], (2 * SIDE,) * 2, interpolation=cv2.INTER_AREA)
     red, green, blue = cv2.mean(pixels, field.mask(field.frame(2 * SIDE)).view(np.uint8))[:3]
-    if blue > 1.5 * red and blue > green and retina_evidence(pixels[..., ::-1].copy(), vessel, field) > 0:
+    if blue > 1.5 * red and blue > green and _is_retina(pixels[..., ::-1].copy(), vessel, field):
         raise InputError("red and blue are swapped: give the photograph as RGB, not in OpenCV's BGR order")
-    if retina_evidence(pixels, vessel, field) <= 0:
+    if not _is_retina(pixels, vessel, field):
         raise InputError("not a fundus photograph: it does not look like a retina")
     if maps.planes["vessel"].max() <= maps.thresholds["vessel"]:
         raise InputError("no vessels were found")
 
 
-def retina_evidence(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> float:
-    """Above 0 for a retina. The picture and its vessel map show the field's square at twice `SIDE`."""
+def _is_retina(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> bool:
+    """The picture and its vessel map show the field's square at twice `SIDE`."""
     small = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    score = _classifier_score(small, field.mask(field.frame(SIDE)))
-    inside = field.mask(field.frame(2 * SIDE)).view(np.uint8)
+    return _classifier_score(small, field.mask(field.frame(SIDE))) > _score_needed(pixels, vessel, field)
+
+
+def _score_needed(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> float:
+    """A rim and a vessel tree overrule the classifier's doubts about a camera that it never saw."""
+    inside = field.mask(field.frame(len(pixels))).view(np.uint8)
     inside = cv2.erode(inside, np.ones((11, 11), np.uint8), borderValue=0).view(bool)
     if not inside.any():
-        return -np.inf
+        return np.inf
     green = pixels[..., 1].astype(np.float32)
     background = cv2.blur(green, (9, 9))
-    relief = (green - background) / (background + 20)
-    vessels = (vessel > 0.2) & inside
-    tree, specks = _tree_share(vessels, inside), np.mean(relief[inside] > SPECK_RELIEF)
-    # Stars, coins and craters, which the classifier takes for exudates in a hazy eye.
-    if (tree < 0.7 and specks > SPECKLED) or (tree < 0.1 and NO_RIM in field.flags):
-        return -np.inf
-    # A clear vessel tree overrules the classifier's doubts about a camera that it never saw.
-    is_clear = tree > 0.9 and specks < 0.8 * SPECKLED and _stands_out(vessels, relief, inside)
-    return score + (CLEAR_TREE_BONUS if is_clear else 0) - LEAST_SCORE
+    relief, vessels = (green - background) / (background + 20), (vessel > 0.2) & inside
+    tree, is_speckled = _tree_share(vessels, inside), np.mean(relief[inside] > SPECK_RELIEF) > SPECKLED
+    if tree > 0.9 and not is_speckled and _stands_out(vessels, relief, inside):
+        return -3
+    if tree < 0.7 and is_speckled:  # stars or coins, which the classifier takes for exudates in a hazy eye
+        return np.inf
+    if NO_RIM in field.flags:
+        return 2 if tree > 0.1 else np.inf
+    return -1.5 if tree > 0.7 else 0.5
 
 
 def _tree_share(vessels: np.ndarray, inside: np.ndarray) -> float:

@@ -15,6 +15,7 @@ MIDDLE = 511.5 + 511.5j
 RIM = MIDDLE + 512 * np.exp(2j * np.pi * np.arange(360) / 360)
 FIELD = Field((1024, 1024), (511.5, 511.5), 1024, np.column_stack([RIM.real, RIM.imag]))
 COARSE = (8 * np.arange(128) + 3.5)[:, None] + 1j * (8 * np.arange(128) + 3.5)
+FLAT = np.full((1024, 1024, 3), 90, np.uint8)
 RIGHTWARDS = 1j  # points are row + i·column
 
 
@@ -37,9 +38,9 @@ def arcades(disc, towards):
     return vessel
 
 
-def landmarks(vessel, **planes):
+def landmarks(vessel, pixels=FLAT, **planes):
     planes = {name: plane.astype(np.float32) for name, plane in planes.items()}
-    return find_landmarks(Maps(FIELD.frame(1024), planes | {"vessel": vessel * FIELD.mask()}, {}), FIELD)
+    return find_landmarks(pixels, FIELD, Maps(FIELD.frame(1024), planes | {"vessel": vessel * FIELD.mask()}, {}))
 
 
 def pair(point):
@@ -75,9 +76,18 @@ def test_a_flawed_response_gives_the_same_disc(plane):
     assert disc.diameter == pytest.approx(150, rel=0.03)
 
 
+@pytest.mark.parametrize(("shift", "diameter"), [(0, 132), (0, 172), (9 + 6j, 150)])
+def test_the_outline_moves_to_the_discs_edge_in_the_photograph(shift, diameter):
+    pixels = cv2.circle(FLAT.copy(), (3384, 8184), 16 * 75, (160, 150, 110), -1, cv2.LINE_AA, shift=4)
+    pixels[VESSEL > 0] //= 2
+    disc = landmarks(VESSEL, pixels, disc=blob(DISC + shift, diameter)).disc
+    assert dist(disc.centre, pair(DISC)) < 2
+    assert disc.diameter == pytest.approx(150, rel=0.02)
+
+
 def test_a_disc_cut_by_the_rim_is_completed_and_flagged():
     centre = MIDDLE - 480j
-    found = landmarks(arcades(centre, RIGHTWARDS), disc=blob(centre))
+    found = landmarks(arcades(centre, RIGHTWARDS), FLAT * FIELD.mask()[..., None], disc=blob(centre))
     assert dist(found.disc.centre, pair(centre)) < 3
     assert found.disc.diameter == pytest.approx(150, rel=0.03)
     assert found.flags == ("disc_cut",)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mscnet.field import Field
 from mscnet.frame import Frame
-from mscnet.landmarks.disc import Disc, Tracing, disc_from_mask, trace_disc
+from mscnet.landmarks.disc import Disc, Tracing, disc_from_mask, snap_to_edge, trace_disc
 from mscnet.landmarks.fovea import locate_fovea, temporal_direction
 from mscnet.maps import Maps
 
@@ -15,10 +15,10 @@ __all__ = ["Disc", "Landmarks", "disc_from_mask", "find_landmarks"]
 
 NO_SIDE = "the eye's side cannot be told"
 SIDE = 128  # of the maps in which landmarks are sought
-DISC_DIAMETERS = (0.05, 0.45)  # of the field's diameter
 CLEAR_DISC = 0.5
 CLEAR_FOVEA = 0.15
-LONE_FOVEA = 0.3  # without a disc to vouch for the place
+LONE_FOVEA = 0.45
+SPARSEST_VESSELS = 0.01  # mean probability in the square of two diameters around a disc
 
 
 @dataclass(frozen=True)
@@ -32,25 +32,23 @@ class Landmarks:
     flags: tuple[str, ...] = ()
 
 
-def find_landmarks(maps: Maps, field: Field) -> Landmarks:
-    """Read the landmarks off a network's maps, which must cover the square around the field."""
+def find_landmarks(pixels: np.ndarray, field: Field, maps: Maps) -> Landmarks:
+    """The landmarks of an RGB photograph, given a network's maps of the square around its field."""
     if "disc" not in maps:
         return Landmarks(reasons=("the model does not find the optic disc",))
     frame = field.frame(SIDE)
     visible, vessel = field.mask(frame).astype(np.float32), _resized(maps.planes["vessel"], 2 * SIDE)
     tracing = trace_disc(_resized(maps.planes["disc"], SIDE), _resized(vessel, SIDE), visible)
-    if tracing and not DISC_DIAMETERS[0] < tracing.disc.diameter / SIDE < DISC_DIAMETERS[1]:
-        tracing = None
     # A disc too faint or too cut to be measured still shows where the fovea is, and which eye this is.
     anchor = tracing.disc if tracing else None
     temporal = _temporal(vessel, anchor) if anchor else 0j
     found = locate_fovea(_resized(maps.planes["fovea"], SIDE), visible, anchor, temporal) if "fovea" in maps else None
-    place, height = found if found and (anchor or found[1] > LONE_FOVEA) else (None, 0.0)
+    place, height = found if found and (anchor or _stands_alone(*found, vessel)) else (None, 0.0)
     if anchor and place and height > CLEAR_FOVEA:
         towards = place - complex(*anchor.centre)
         temporal += height * towards / abs(towards)
 
-    no_disc, laterality = _why_no_disc(tracing), _laterality(temporal)
+    no_disc, laterality = _why_no_disc(tracing, vessel), _laterality(temporal)
     no_fovea = "the fovea is not in view" if anchor else "the fovea was not found"
     reasons = {
         no_disc: bool(no_disc),
@@ -61,8 +59,11 @@ def find_landmarks(maps: Maps, field: Field) -> Landmarks:
         "disc_cut": tracing and not no_disc and tracing.in_view < 0.9,
         "fovea_estimated": place and height <= CLEAR_FOVEA,
     }
+    disc = None
+    if anchor and not no_disc:
+        disc = snap_to_edge(frame.points_to_photo(anchor.outline), pixels, field, maps.planes["vessel"])
     return Landmarks(
-        Disc.within(frame.points_to_photo(anchor.outline)) if anchor and not no_disc else None,
+        disc,
         None if place is None else _in_photo(place, frame),
         laterality,
         tuple(reason for reason, holds in reasons.items() if holds),
@@ -70,12 +71,29 @@ def find_landmarks(maps: Maps, field: Field) -> Landmarks:
     )
 
 
-def _why_no_disc(tracing: Tracing | None) -> str:
+def _why_no_disc(tracing: Tracing | None, vessel: np.ndarray) -> str:
     if tracing is None:
         return "the optic disc was not found"
     if tracing.in_view < 0.45:
         return "the optic disc is mostly out of view"
-    return "the optic disc is too indistinct to measure" if tracing.strength < CLEAR_DISC else ""
+    # Glare and exudates are bright too, but no vessels leave them.
+    vessels = _mean_around(vessel, complex(*tracing.disc.centre), tracing.disc.diameter)
+    is_clear = tracing.strength > CLEAR_DISC and vessels > SPARSEST_VESSELS
+    return "" if is_clear else "the optic disc is too indistinct to measure"
+
+
+def _stands_alone(fovea: complex, height: float, vessel: np.ndarray) -> bool:
+    """Without a disc to vouch for the place, the response must be strong, and free of vessels as a fovea is."""
+    return height > LONE_FOVEA and _mean_around(vessel, fovea, 0.06 * SIDE) < 0.08
+
+
+def _mean_around(plane: np.ndarray, point: complex, reach: float) -> float:
+    """Over a square; `point` and `reach` are in a map of `SIDE`."""
+    scale = len(plane) / SIDE
+    rows, columns = (
+        slice(max(0, int(scale * (at - reach))), int(scale * (at + reach))) for at in (point.real, point.imag)
+    )
+    return float(plane[rows, columns].mean())
 
 
 def _temporal(vessel: np.ndarray, disc: Disc) -> complex:

@@ -5,12 +5,17 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from mscnet.field import Field
+from mscnet.frame import Frame
 from mscnet.rim import fit_circle
 
-FAINTEST_DISC = 0.25  # the least probability, averaged over a small disc's middle
+DIAMETERS = (0.05, 0.45)  # of the field's
+FAINTEST_DISC = 0.12  # the least probability, averaged over a small disc's middle
 _RAYS = np.exp(2j * np.pi * np.arange(96) / 96)
 _RADII = np.linspace(0, 0.24, 96)  # of the field's diameter; a disc's radius is 0.04 to 0.15 of it
 _HARMONICS = 3
+_STRETCHES = np.linspace(0.7, 1.3, 49)  # of the traced outline: where the true edge may be
+_STRETCH_SPREAD = 0.14
 
 
 @dataclass(frozen=True)
@@ -71,8 +76,47 @@ def trace_disc(plane: np.ndarray, vessel: np.ndarray, visible: np.ndarray) -> Tr
         return None
     centre = complex(*fit_circle(np.column_stack([edge.real, edge.imag])).centre)
     outline = _smoothed(edge, centre)
+    disc = Disc.within(np.column_stack([outline.real, outline.imag]))
+    if not DIAMETERS[0] < disc.diameter / side < DIAMETERS[1]:
+        return None
     in_view = float((_sampled(visible, outline[None]) > 0.5).mean())
-    return Tracing(Disc.within(np.column_stack([outline.real, outline.imag])), in_view, strength)
+    return Tracing(disc, in_view, strength)
+
+
+def snap_to_edge(outline: np.ndarray, pixels: np.ndarray, field: Field, vessel: np.ndarray) -> Disc:
+    """Move a traced (n, 2) outline to where the photograph darkens fastest, which no coarse map can show.
+
+    `outline` is in the photograph's pixels; `vessel` is a map of the square around the field.
+    """
+    traced = outline @ (1, 1j)
+    centre = traced.mean()
+    points = centre + (traced - centre)[:, None] * _STRETCHES
+    covered, seen = _in_map(vessel, points, field.frame(len(vessel))), _in_field(points, field)
+    trust = (1 - 2 * cv2.dilate(covered, np.ones((1, 5), np.uint8)).clip(0, 0.5)) * seen
+    falls = -np.gradient(np.log(_sampled(pixels, points).sum(axis=2) + 10.0), axis=1)
+    falls = _blurred_around(falls * trust) / (_blurred_around(trust) + 0.1)
+    # The floor leaves the outline where it is wherever no edge shows.
+    scores = (np.maximum(falls, 0) + 1e-3) * np.exp(-0.5 * ((_STRETCHES - 1) / _STRETCH_SPREAD) ** 2)
+    weights = (scores / scores.max(axis=1, keepdims=True)) ** 4
+    stretches = np.where(seen.mean(axis=1) > 0.75, weights @ _STRETCHES / weights.sum(axis=1), 1)
+    snapped = _smoothed(centre + (traced - centre) * stretches, centre)
+    return Disc.within(np.column_stack([snapped.real, snapped.imag]))
+
+
+def _in_map(plane: np.ndarray, points: np.ndarray, frame: Frame) -> np.ndarray:
+    return _sampled(plane, frame.points_to_frame(np.stack([points.real, points.imag], axis=-1)) @ (1, 1j))
+
+
+def _in_field(points: np.ndarray, field: Field) -> np.ndarray:
+    """Whether points are clear of the rim, which is a far stronger edge than the disc's."""
+    frame = field.frame(256)
+    inner = cv2.erode(field.mask(frame).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)
+    return _in_map(inner, points, frame) > 0
+
+
+def _blurred_around(profiles: np.ndarray) -> np.ndarray:
+    """Along the rays and between them; the last ray is next to the first."""
+    return cv2.GaussianBlur(np.pad(profiles, ((12, 12), (0, 0)), "wrap"), (0, 0), 1.5, sigmaY=2.5)[12:-12]
 
 
 def _edge_around(origin: complex, plane: np.ndarray, visible: np.ndarray, level: float) -> np.ndarray:
@@ -95,7 +139,7 @@ def _smoothed(edge: np.ndarray, centre: complex) -> np.ndarray:
     radii = np.abs(edge - centre)
     design, fitted = basis((edge - centre) / radii), np.median(radii)
     # The less of the outline is seen, the rounder the disc is taken to be.
-    stiffness = np.diag([0, *[0.05, 1, 4] * 2]) * (1 + 20 * (1 - len(edge) / len(_RAYS)))
+    stiffness = np.diag([0, *[0.05, 2, 40] * 2]) * (1 + 20 * (1 - len(edge) / len(_RAYS)))
     for _ in range(4):
         weighted = design.T / (1 + ((radii - fitted) / (0.1 * np.median(radii))) ** 2)
         coefficients = np.linalg.solve(weighted @ design + stiffness, weighted @ radii)
