@@ -23,9 +23,8 @@ def trace_centerline(maps: Maps) -> np.ndarray:
         skeleton = trim_ends(skeleton, weak=(vessel <= threshold) & (ridge <= 2 * faint))
     else:
         skeleton = thin(vessel > threshold)
-    _, pieces, stats, _ = cv2.connectedComponentsWithStats(skeleton.view(np.uint8))
-    keep = stats[:, cv2.CC_STAT_AREA] >= SHORTEST_PIECE * maps.frame.side
-    skeleton[skeleton] = keep[pieces[skeleton]]
+    pieces = cv2.connectedComponents(skeleton.view(np.uint8))[1][skeleton]
+    skeleton[skeleton] = np.bincount(pieces)[pieces] >= SHORTEST_PIECE * maps.frame.side
     return skeleton
 
 

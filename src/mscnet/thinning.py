@@ -7,6 +7,7 @@ import numpy as np
 
 # Anticlockwise from east; neighbour i is bit i of a pixel's code.
 NEIGHBOURS = np.array([(0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1), (1, 0), (1, 1)])
+_BITS = (1 << np.arange(8, dtype=np.uint8))[:, None]
 
 
 def _deletion_tables() -> tuple[list[np.ndarray], np.ndarray]:
@@ -35,25 +36,23 @@ def trim_ends(skeleton: np.ndarray, weak: np.ndarray) -> np.ndarray:
 
 def _peel(mask: np.ndarray, tables: list[np.ndarray], allowed: np.ndarray | None = None) -> np.ndarray:
     padded = np.ascontiguousarray(np.pad(mask.astype(bool, copy=False), 1)).view(np.uint8)
-    flat, steps = padded.ravel(), NEIGHBOURS @ (padded.shape[1], 1)
+    flat, steps = padded.ravel(), NEIGHBOURS @ [[padded.shape[1]], [1]]
     may_go = flat.view(bool) if allowed is None else np.pad(mask & allowed, 1).ravel()
     interior = cv2.erode(padded, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
     # A pixel needs another look only in the two passes after a neighbour went.
     fresh, stale = np.flatnonzero(padded > interior), np.empty(0, np.intp)
     for table in cycle(tables):
         pixels = np.concatenate([fresh, stale])
-        pixels = _distinct(pixels[may_go[pixels]])
+        pixels = _distinct(pixels.compress(may_go.take(pixels)))
         if not len(pixels):
             break
-        codes = np.zeros(len(pixels), np.uint8)
-        for bit, step in enumerate(steps):
-            codes |= flat[pixels + step] << bit
-        gone = pixels[table[codes]]
+        codes = (flat.take(pixels + steps) * _BITS).sum(axis=0, dtype=np.uint8)
+        gone = pixels.compress(table.take(codes))
         flat[gone] = may_go[gone] = 0
-        fresh, stale = (gone + steps[:, None]).ravel(), fresh
+        fresh, stale = (gone + steps).ravel(), fresh
     return padded[1:-1, 1:-1].astype(bool)
 
 
 def _distinct(values: np.ndarray) -> np.ndarray:
     values = np.sort(values.astype(np.uint32))  # 32-bit sorts are vectorised, and much faster than np.unique
-    return values[np.diff(values, prepend=np.uint32(0)) != 0].astype(np.intp)
+    return np.concatenate([values[:1], values[1:].compress(values[1:] != values[:-1])], dtype=np.intp)
