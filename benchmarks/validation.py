@@ -47,7 +47,7 @@ HEADLINE = [
 def turned(image, interpolation=cv2.INTER_NEAREST):
     """By 30°, on a canvas that loses nothing of a round field."""
     height, width = image.shape[:2]
-    side = round(1.1 * max(height, width))
+    side = width if height == width else round(1.1 * max(height, width))
     matrix = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), 30, 1)
     matrix[:, 2] += (side - width) / 2, (side - height) / 2
     return cv2.warpAffine(image, matrix, (side, side), flags=interpolation)
@@ -288,7 +288,7 @@ def run_tool(tool, python, wanted, folders):
 
 def peers(data, python):
     chosen = [planes for group in ("RITE", "HRF") for planes in islice(masks_at_1024(data, [group]), 3)]
-    names = [name for name in CHANGES if name != "Mirrored"]
+    names = ["Turned 90°", "Turned 30°"]  # VascX takes no other size
     with tempfile.TemporaryDirectory() as scratch:
         upright = [write_for_peers(planes, Path(scratch, str(at))) for at, planes in enumerate(chosen)]
         others = [changed(planes, CHANGES[name][0]) for name in names for planes in chosen]
