@@ -26,7 +26,7 @@ def cluster_pool(address: str) -> Iterator[Pool]:
         from distributed import Client, KilledWorker
         from distributed.comm import get_address_host_port
     except ImportError as error:
-        raise UsageError("--scheduler needs Dask: pip install 'mscnet[cluster]'") from error
+        raise UsageError('--scheduler needs Dask: in the mscnet checkout, pip install ".[cluster]"') from error
     try:
         get_address_host_port(address)  # a Client made with a malformed address takes long to go away
         client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
