@@ -73,8 +73,8 @@ def draw_bland_altman(table: pd.DataFrame, better: pd.Index, figure: Path) -> No
     for panel, column in zip(panels.flat, HEADLINES, strict=True):
         pairs = table[column].astype(float).unstack("take").dropna()
         means, differences, kept = pairs.mean(axis=1), pairs.b - pairs.a, pairs.index.isin(better)
-        panel.scatter(means[kept], differences[kept], 16, "tab:blue", label="better two thirds")
-        panel.scatter(means[~kept], differences[~kept], 16, "tab:orange", "x", label="worst third")
+        panel.scatter(means[kept], differences[kept], s=16, color="tab:blue", label="better two thirds")
+        panel.scatter(means[~kept], differences[~kept], s=16, color="tab:orange", marker="x", label="worst third")
         for spreads, style in ((0, "-"), (-1.96, ":"), (1.96, ":")):
             panel.axhline(differences[kept].mean() + spreads * differences[kept].std(), color="tab:blue", ls=style)
         panel.set(title=column, xlabel="mean of the two", ylabel="second − first")

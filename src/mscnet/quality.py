@@ -15,10 +15,11 @@ BARE_DISTANCE = 0.035  # of the field's diameter
 USUAL_DISC = 0.17  # likewise
 ENOUGH_LIGHT = 45  # green, of 255
 ENOUGH_CONTRAST = 0.09
+ENOUGH_DETAIL = 0.35  # of a vessel's depth, in the finest band
 
 # The logarithm of the expected error is linear in the signs of trouble. `tools/calibrate_quality.py` fits these.
-INTERCEPT = 0.61
-WEIGHTS = {"sparse": 0.27, "bare": 1.25, "faint": 0.14, "dark": 0.0, "blurred": 1.81, "no_disc": 0.56}
+INTERCEPT = 0.34
+WEIGHTS = {"sparse": 0.38, "bare": 1.07, "faint": 0.15, "dark": 0.1, "blurred": 3.34, "no_disc": 0.62}
 
 
 def estimate_quality(photo: Photo, field: Field, view: View, maps: Maps, landmarks: Landmarks) -> float:
@@ -32,7 +33,7 @@ def signs_of_trouble(photo: Photo, field: Field, view: View, maps: Maps, landmar
     """Each is higher for a worse photograph. None rests on the network's confidence, so they suit any model."""
     inside = cv2.erode(field.mask(field.frame(SIDE)).view(np.uint8), np.ones((11, 11), np.uint8), borderValue=0)
     vessel = cv2.resize(maps.in_frame("vessel"), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    vessels = (vessel > maps.thresholds["vessel"]).view(np.uint8) & inside
+    vessels = ((vessel > maps.thresholds["vessel"]) & inside.view(bool)).view(np.uint8)
     green = cv2.extractChannel(field_thumbnail(photo, field, view, SIDE), 1).astype(np.float32)
     # A narrow lens shows a larger disc, and fewer vessels to the field.
     zoom = float(np.clip(landmarks.disc.diameter / field.diameter / USUAL_DISC, 1, 1.6)) if landmarks.disc else 1
@@ -56,5 +57,5 @@ def _unclear_vessels(green: np.ndarray, vessels: np.ndarray) -> dict[str, float]
     return {
         "dark": max(float(np.log(ENOUGH_LIGHT / (background + 1))), 0),
         "faint": max(float(np.log(ENOUGH_CONTRAST * (background + 1) / depth)), 0),
-        "blurred": -float(np.clip((soft - sharp) / depth, 0.1, 0.55)),
+        "blurred": float(np.clip(ENOUGH_DETAIL - (soft - sharp) / depth, 0, 0.25)),
     }

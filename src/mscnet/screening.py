@@ -43,7 +43,16 @@ def require_retina(photo: Photo, field: Field, view: View, maps: Maps) -> None:
 def _is_retina(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> bool:
     """The picture and its vessel map show the field's square at twice `SIDE`."""
     small = cv2.resize(pixels, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
-    return _classifier_score(small, field.mask(field.frame(SIDE))) > _score_needed(pixels, vessel, field)
+    inside, needed = field.mask(field.frame(SIDE)), _score_needed(pixels, vessel, field)
+    if _classifier_score(small, inside) > needed:
+        return True
+    # Where there is a vessel tree, look again without the veil of haze or of a raised black level.
+    return needed < 0 and _classifier_score(_unveiled(small, inside), inside) > needed + 1.5
+
+
+def _unveiled(pixels: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    veil = 0.8 * np.quantile(pixels[inside].min(axis=1), 0.05)
+    return (pixels - veil).clip(0).astype(np.uint8)
 
 
 def _score_needed(pixels: np.ndarray, vessel: np.ndarray, field: Field) -> float:

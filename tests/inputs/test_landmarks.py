@@ -118,6 +118,11 @@ def test_a_weak_fovea_in_the_right_place_beats_a_strong_one_in_the_wrong_place()
     assert (found.laterality, found.reasons, found.flags) == ("left", (), ())
 
 
+def test_the_fovea_settles_in_the_dark_spot_beside_the_response():
+    pixels = cv2.GaussianBlur(cv2.circle(FLAT.copy(), (582, 542), 16, (60, 50, 60), -1), (0, 0), 8)
+    assert dist(landmarks(VESSEL, pixels, disc=blob(DISC), fovea=bell(FOVEA + 15)).fovea, pair(FOVEA)) < 5
+
+
 @given(st.floats(-0.7, 0.7), st.booleans())
 def test_the_arcades_stand_in_for_a_blank_fovea_map(tilt, is_left):
     towards = (RIGHTWARDS if is_left else -RIGHTWARDS) * np.exp(1j * tilt)

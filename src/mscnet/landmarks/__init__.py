@@ -6,9 +6,8 @@ import cv2
 import numpy as np
 
 from mscnet.field import Field
-from mscnet.frame import Frame
 from mscnet.landmarks.disc import Disc, Tracing, disc_from_mask, snap_to_edge, trace_disc
-from mscnet.landmarks.fovea import locate_fovea, temporal_direction
+from mscnet.landmarks.fovea import locate_fovea, settle_in_pit, temporal_direction
 from mscnet.maps import Maps
 
 __all__ = ["Disc", "Landmarks", "disc_from_mask", "find_landmarks"]
@@ -64,7 +63,7 @@ def find_landmarks(pixels: np.ndarray, field: Field, maps: Maps) -> Landmarks:
         disc = snap_to_edge(frame.points_to_photo(anchor.outline), pixels, field, maps.planes["vessel"])
     return Landmarks(
         disc,
-        None if place is None else _in_photo(place, frame),
+        None if place is None else _fovea_in_photo(place, pixels, field),
         laterality,
         tuple(reason for reason, holds in reasons.items() if holds),
         tuple(flag for flag, holds in flags.items() if holds),
@@ -109,9 +108,10 @@ def _laterality(temporal: complex) -> str | None:
     return "left" if temporal.imag > 0 else "right"
 
 
-def _in_photo(point: complex, frame: Frame) -> tuple[float, float]:
-    row, column = frame.points_to_photo(np.array([point.real, point.imag]))
-    return float(row), float(column)
+def _fovea_in_photo(place: complex, pixels: np.ndarray, field: Field) -> tuple[float, float]:
+    rough = complex(*field.frame(SIDE).points_to_photo(np.array([place.real, place.imag])))
+    settled = settle_in_pit(rough, pixels, field)
+    return settled.real, settled.imag
 
 
 def _resized(plane: np.ndarray, side: int) -> np.ndarray:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from mscnet.field import Field
-from mscnet.frame import Frame
+from mscnet.landmarks.sampling import in_field, in_map, sampled
 from mscnet.rim import fit_circle
 
 DIAMETERS = (0.05, 0.45)  # of the field's
@@ -15,7 +15,7 @@ _RAYS = np.exp(2j * np.pi * np.arange(96) / 96)
 _RADII = np.linspace(0, 0.24, 96)  # of the field's diameter; a disc's radius is 0.04 to 0.15 of it
 _HARMONICS = 3
 _STRETCHES = np.linspace(0.7, 1.3, 49)  # of the traced outline: where the true edge may be
-_STRETCH_SPREAD = 0.14
+_STRETCH_SPREAD = 0.2
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def trace_disc(plane: np.ndarray, vessel: np.ndarray, visible: np.ndarray) -> Tr
     disc = Disc.within(np.column_stack([outline.real, outline.imag]))
     if not DIAMETERS[0] < disc.diameter / side < DIAMETERS[1]:
         return None
-    in_view = float((_sampled(visible, outline[None]) > 0.5).mean())
+    in_view = float((sampled(visible, outline[None]) > 0.5).mean())
     return Tracing(disc, in_view, strength)
 
 
@@ -91,9 +91,9 @@ def snap_to_edge(outline: np.ndarray, pixels: np.ndarray, field: Field, vessel: 
     traced = outline @ (1, 1j)
     centre = traced.mean()
     points = centre + (traced - centre)[:, None] * _STRETCHES
-    covered, seen = _in_map(vessel, points, field.frame(len(vessel))), _in_field(points, field)
+    covered, seen = in_map(vessel, points, field.frame(len(vessel))), in_field(points, field)
     trust = (1 - 2 * cv2.dilate(covered, np.ones((1, 5), np.uint8)).clip(0, 0.5)) * seen
-    falls = -np.gradient(np.log(_sampled(pixels, points).sum(axis=2) + 10.0), axis=1)
+    falls = -np.gradient(np.log(sampled(pixels, points).sum(axis=2) + 10.0), axis=1)
     falls = _blurred_around(falls * trust) / (_blurred_around(trust) + 0.1)
     # The floor leaves the outline where it is wherever no edge shows.
     scores = (np.maximum(falls, 0) + 1e-3) * np.exp(-0.5 * ((_STRETCHES - 1) / _STRETCH_SPREAD) ** 2)
@@ -101,17 +101,6 @@ def snap_to_edge(outline: np.ndarray, pixels: np.ndarray, field: Field, vessel: 
     stretches = np.where(seen.mean(axis=1) > 0.75, weights @ _STRETCHES / weights.sum(axis=1), 1)
     snapped = _smoothed(centre + (traced - centre) * stretches, centre)
     return Disc.within(np.column_stack([snapped.real, snapped.imag]))
-
-
-def _in_map(plane: np.ndarray, points: np.ndarray, frame: Frame) -> np.ndarray:
-    return _sampled(plane, frame.points_to_frame(np.stack([points.real, points.imag], axis=-1)) @ (1, 1j))
-
-
-def _in_field(points: np.ndarray, field: Field) -> np.ndarray:
-    """Whether points are clear of the rim, which is a far stronger edge than the disc's."""
-    frame = field.frame(256)
-    inner = cv2.erode(field.mask(frame).view(np.uint8), np.ones((5, 5), np.uint8), borderValue=0)
-    return _in_map(inner, points, frame) > 0
 
 
 def _blurred_around(profiles: np.ndarray) -> np.ndarray:
@@ -122,7 +111,7 @@ def _blurred_around(profiles: np.ndarray) -> np.ndarray:
 def _edge_around(origin: complex, plane: np.ndarray, visible: np.ndarray, level: float) -> np.ndarray:
     """Where rays first fall below `level`, for those that do so well inside the field."""
     radii, rays = _RADII * len(plane), np.arange(len(_RAYS))
-    profiles, seen = (_sampled(each, origin + _RAYS[:, None] * radii) for each in (plane, visible))
+    profiles, seen = (sampled(each, origin + _RAYS[:, None] * radii) for each in (plane, visible))
     past = np.argmax(profiles < level, axis=1)
     before, after = profiles[rays, past - 1], profiles[rays, past]
     reach = radii[past] - radii[1] * (level - after) / np.maximum(before - after, 1e-6)
@@ -145,7 +134,3 @@ def _smoothed(edge: np.ndarray, centre: complex) -> np.ndarray:
         coefficients = np.linalg.solve(weighted @ design + stiffness, weighted @ radii)
         fitted = design @ coefficients
     return centre + (basis(_RAYS) @ coefficients) * _RAYS
-
-
-def _sampled(plane: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return cv2.remap(plane, points.imag.astype(np.float32), points.real.astype(np.float32), cv2.INTER_LINEAR)

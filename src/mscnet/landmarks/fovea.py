@@ -3,7 +3,9 @@
 import cv2
 import numpy as np
 
+from mscnet.field import Field
 from mscnet.landmarks.disc import Disc
+from mscnet.landmarks.sampling import in_field, sampled
 
 DISTANCE_DD = 2.45  # from the disc's centre to the fovea, in disc diameters
 _DISTANCE_SPREAD = 0.2  # of its logarithm
@@ -46,6 +48,19 @@ def locate_fovea(
         return None
     weights = np.maximum(likelihood - 0.5 * likelihood[peak], 0) * (np.abs(points - points[peak]) < 0.1 * side)
     return complex((weights * points).sum() / weights.sum()), float(heat[peak])
+
+
+def settle_in_pit(place: complex, pixels: np.ndarray, field: Field) -> complex:
+    """Move a place in the photograph to the dark spot that is close by, if there is one."""
+    steps = np.linspace(-0.1, 0.1, 81)  # of the field's diameter
+    offsets = steps[:, None] + 1j * steps
+    points = place + offsets * field.diameter
+    if not in_field(points, field).all():
+        return place
+    levels = np.log(sampled(pixels, points)[..., 1] + np.float32(10))
+    depth = cv2.GaussianBlur(levels, (0, 0), 12) - cv2.GaussianBlur(levels, (0, 0), 4)
+    scores = (np.maximum(depth, 0) + 0.005) * np.exp(-0.5 * (np.abs(offsets) / 0.025) ** 2)
+    return complex(np.average(points, weights=(scores / scores.max()) ** 4))
 
 
 def _prior(points: np.ndarray, disc: Disc, temporal: complex) -> np.ndarray:
