@@ -57,7 +57,9 @@ def print_agreement(table: pd.DataFrame, worse: pd.Series) -> None:
         differences = np.diff(kept[1])
         cells = [f"{icc(*each.T):.2f} ({len(each)})" for each in kept]
         cells += ["{:.2f} to {:.2f}".format(*interval(kept[1]))]
-        cells += [f"{differences.mean():+.2g} ± {1.96 * differences.std(ddof=1):.3g}"]
+        limit = 1.96 * differences.std(ddof=1)
+        decimals = max(0, 1 - int(np.floor(np.log10(limit))))
+        cells += [f"{differences.mean():+.{decimals}f} ± {limit:.{decimals}f}"]
         print(f"| `{column}` | {' | '.join(cells)} |")
 
 
