@@ -106,7 +106,7 @@ def main():
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     names = chosen_photographs(arguments.pack)[:: arguments.every]
-    print(report(pd.DataFrame(trials(arguments.pack, names, mscnet.Model(arguments.model, threads=1)))))  # noqa: T201
+    print(report(pd.DataFrame(trials(arguments.pack, names, mscnet.Model(arguments.model, threads=1)))))
 
 
 if __name__ == "__main__":
