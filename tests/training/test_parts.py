@@ -62,6 +62,42 @@ def test_a_teacher_fills_in_only_what_is_missing(samples):
     assert (sample.label("artery").float() + sample.label("vein"))[vessel == 255].mean() > 128
 
 
+def test_a_teacher_labels_nothing_outside_the_field(samples):
+    sample = samples[0]
+    fill_missing_labels(Weights.load("default").build(COMPACT), sample, dict.fromkeys(COMPACT.outputs, 1))
+    outside = sample.planes[sample.channels] == 0
+    assert not any(sample.label(name)[outside].any() for name in ("artery", "vein", "disc", "fovea"))
+
+
+def test_a_teachers_slip_along_a_vessel_is_put_right(samples):
+    vessel = torch.zeros(1, 1, 128, 128)
+    vessel[..., 38:43, 25:103] = vessel[..., 85:90, 25:103] = 1
+    artery = torch.full_like(vessel, -3)
+    artery[..., :64, :] = 3
+    artery[..., :64, 60:68] = -1
+    sample, logits = samples[0], {"vessel": 20 * vessel - 10, "artery": artery, "vein": -artery}
+    sample.label("vessel").zero_()
+    sample.label("centerline").zero_()
+    logits["centerline"] = torch.full_like(vessel, -10)
+    fill_missing_labels(lambda image: logits, sample, {"artery": 1, "vein": 1})
+    assert sample.label("artery")[40, 64] > sample.label("vein")[40, 64]
+    assert sample.label("artery")[87, 64] < sample.label("vein")[87, 64]
+
+
+def test_a_false_vessel_costs_more_between_two_neighbours(samples):
+    batch = COMPACT.augment(samples[:1], 64, np.random.default_rng(0))
+    truth = torch.zeros(1, 1, 64, 64)
+    truth[..., 10:16, :] = truth[..., 18:24, :] = 1
+    batch = replace(batch, inside=torch.ones_like(truth), labels=batch.labels | {"vessel": truth})
+
+    def loss(*false_rows):
+        logits = {name: torch.zeros_like(truth) for name in COMPACT.outputs} | {"vessel": 10 * truth - 5}
+        logits["vessel"][..., false_rows, :] = 5
+        return COMPACT.loss()(logits, batch)
+
+    assert loss(16, 17) - loss() > 2 * (loss(24, 25) - loss()) > 0
+
+
 def test_the_bundled_onnx_file_and_weights_are_one_network():
     image = torch.randn(1, 3, 1024, 1024, generator=torch.Generator().manual_seed(0))
     weights, model = Weights.load("default"), Model()

@@ -6,6 +6,8 @@ from torch.nn import functional as F
 
 from mscnet.training.batch import Batch
 
+GAP_WEIGHT = 3  # an artery that merges with the vein beside it spoils both calibers, at little cost in Dice
+
 
 class ClDiceLoss(nn.Module):
     """Equations 11 to 13: each predicted output must lie on the other one's label. Takes probabilities.
@@ -41,6 +43,7 @@ class CompactLoss(nn.Module):
         )
         # Squaring narrows the ridges to nearly the one-pixel lines that clDice is defined on.
         loss = 0.1 * self.cl_dice(vessel, ridge.square() * weight, true_vessel, true_ridge.square() * weight)
+        weight = weight * (1 + GAP_WEIGHT * _narrow_gaps(true_vessel))
         for name, probability in zip(names, (vessel, ridge), strict=True):
             target = batch.labels[name]
             loss = loss + _cross_entropy(logits[name], target, weight) + _graded_dice(probability, target, weight)
@@ -65,6 +68,13 @@ class CompactLoss(nn.Module):
             loss = loss + 2 * _cross_entropy(logits[name], target, weight)
             loss = loss + 0.2 * _graded_dice(logits[name].sigmoid(), target, weight)
         return loss
+
+
+def _narrow_gaps(vessel: Tensor) -> Tensor:
+    """Background, up to about 5 pixels wide, between two vessels. Found at half the resolution, for speed."""
+    half = F.avg_pool2d(vessel, 2)
+    closed = -F.max_pool2d(-F.max_pool2d(half, 3, 1, 1), 3, 1, 1)
+    return F.interpolate(closed - half, scale_factor=2.0) * (1 - vessel)
 
 
 def _reduced(label: Tensor, like: Tensor) -> Tensor:
