@@ -1,4 +1,4 @@
-"""A model's scores on the test photographs, as a Markdown table: python benchmarks/accuracy.py DATA [MODEL]"""
+"""A model's scores on the test photographs, as the model card's table: python benchmarks/accuracy.py DATA [MODEL]"""
 
 import sys
 from pathlib import Path

@@ -12,7 +12,7 @@ import mscnet
 PACKAGE = Path(mscnet.__file__).parent
 ORDER = [
     *("errors", "photo", "frame", "rim", "field", "preprocessing", "maps", "model"),
-    *("thinning", "centerline", "screening", "landmarks", "quality", "graph", "measures"),
+    *("thinning", "centerline", "thumbnail", "screening", "landmarks", "quality", "graph", "measures"),
     *("output", "result", "analysis", "cohort", "viewer", "evaluation", "training", "paper", "cli", "__main__"),
 ]
 MODULES = [path for path in sorted(PACKAGE.rglob("*.py")) if path != PACKAGE / "__init__.py"]

@@ -117,7 +117,8 @@ def test_a_run_that_is_stopped_ends_as_an_unbroken_one(finished, datasets, tmp_p
     assert all(torch.equal(resumed.tensors[name], tensor) for name, tensor in unbroken.tensors.items())
 
 
-def test_a_trained_msc_net_runs_in_analyze(datasets, tmp_path, no_figures):
+def test_a_trained_msc_net_runs_in_analyze(datasets, tmp_path, no_figures, monkeypatch):
+    monkeypatch.setattr("mscnet.analysis.require_retina", lambda *_: None)  # a drawing is rightly refused
     budget = Budget(Recipe(batches=((2, 64),), steps=80, rate=0.02, freeze_norms_after=0.7))
     grid.reproduce(
         datasets, tmp_path, replace(TOY, budget=budget, tables=[3], names=["msc-net"], sides={"DRIVE": 64}), CPU
@@ -152,9 +153,12 @@ def test_rows_of_the_paper_that_cannot_be_are_marked():
 def test_claims_are_paired_t_intervals(tmp_path):
     store, ours, theirs = Store(tmp_path, TOY.budget), [0.70, 0.80, 0.90, 0.60], [0.69, 0.78, 0.885, 0.58]
     for method, values in (("msc-net", ours), ("s-branch", theirs)):
-        scores = {str(at): {"dice": value, "auc": 0.9, "pieces_error": value} for at, value in enumerate(values)}
+        scores = {
+            str(at): {"dice": value, "centerline_f1": 0.8, "auc": 0.9, "pieces_error": value}
+            for at, value in enumerate(values)
+        }
         write_result(store.result("DRIVE", method, 1), {"scores": {"vessel": scores, "centerline": {}}})
-    dice, auc, pieces = differences(store, "DRIVE")
+    dice, _, auc, pieces = differences(store, "DRIVE")
     assert (dice.low, dice.high) == pytest.approx(tuple(stats.ttest_rel(ours, theirs).confidence_interval()))
     assert dice.mean == pytest.approx(np.mean(ours) - np.mean(theirs))
     assert (dice.verdict, auc.verdict, pieces.verdict) == ("better", "unclear", "worse")

@@ -58,7 +58,7 @@ def read_case(case: Case, *, resampled: bool = False) -> Labelled:
     if case.vessel:
         labels["vessel"] = checked(case.vessel)
     if case.disc:
-        labels["disc"] = np.mean([checked(path) for path in case.disc], axis=0, dtype=np.float32).astype(np.uint8)
+        labels["disc"] = np.stack([checked(path) for path in case.disc]).mean(0, np.float32).astype(np.uint8)
     if len(case.artery_vein) == 2:
         labels["artery"], labels["vein"] = map(plane, case.artery_vein)
     elif case.artery_vein:

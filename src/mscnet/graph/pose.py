@@ -25,8 +25,8 @@ class Pose:
         return cls(mask.shape, down, across, moments["mu02"] > moments["mu20"])
 
     def apply(self, mask: np.ndarray) -> np.ndarray:
-        levels = mask.view(np.uint8)[:: self.down]
-        levels = cv2.flip(levels, 1) if self.across < 0 else np.ascontiguousarray(levels)
+        rows = mask.view(np.uint8)[:: self.down]
+        levels = cv2.flip(rows, 1) if self.across < 0 else np.ascontiguousarray(rows)
         return (cv2.transpose(levels) if self.transposed else levels).view(bool)
 
     def undo(self, graph: VesselGraph) -> VesselGraph:
@@ -36,5 +36,5 @@ class Pose:
             return (x if self.across > 0 else last_column - x) + 1j * (y if self.down > 0 else last_row - y)
 
         handedness = self.down * self.across * (-1 if self.transposed else 1)
-        moved = {name: back(getattr(graph, name)) for name in ("points", "nodes", "crossings")}
-        return replace(graph, curvatures=handedness * graph.curvatures, **moved)
+        points, nodes, crossings = map(back, (graph.points, graph.nodes, graph.crossings))
+        return replace(graph, points=points, nodes=nodes, crossings=crossings, curvatures=handedness * graph.curvatures)

@@ -14,7 +14,10 @@ CLAIMS = {
     "CAS-FB helps": dict.fromkeys(("vessel", "centerline"), "msc-net-without-cas-fb"),
     "clDice helps": dict.fromkeys(("vessel", "centerline"), "msc-net-without-cldice"),
 }
-SCORES = {"vessel": ("dice", "auc", "pieces_error"), "centerline": ("centerline_f1", "auc", "pieces_error")}
+SCORES = {
+    "vessel": ("dice", "centerline_f1", "auc", "pieces_error"),
+    "centerline": ("centerline_f1", "auc", "pieces_error"),
+}
 
 
 @dataclass(frozen=True)

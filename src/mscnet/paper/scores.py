@@ -39,8 +39,8 @@ def score_task(task: str, found: np.ndarray, response: np.ndarray | None, labell
 
 
 def centerline_threshold(examples: Sequence[tuple[np.ndarray, Labelled]]) -> float:
-    """The probability, in twentieths, that gives the best centerline F1 once thinned."""
-    thresholds = [step / 20 for step in range(2, 20)]
+    """The probability that gives the best centerline F1 once thinned."""
+    thresholds = [0.01, 0.02, 0.03, *(step / 20 for step in range(1, 20))]
     totals = np.zeros(len(thresholds))
     for response, labelled in examples:
         truth = metrics.reference_skeleton(labelled.mask("vessel"))
