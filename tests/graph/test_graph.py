@@ -68,6 +68,15 @@ def test_kinds_are_decided_along_whole_vessels():
     assert not (arteries & veins)[tree & ~cv2.dilate(across.view(np.uint8), np.ones((5, 5))).view(bool)].any()
 
 
+@pytest.mark.parametrize(("apart", "kind"), [(15, "vein"), (150, "artery")])
+def test_a_doubtful_vessel_beside_a_sure_artery_is_its_vein(apart, kind):
+    rows = (100, 100 + apart, 450)
+    sure, doubtful, far_vein = (drawn.tubes((drawn.line(50 + 1j * row, 400, 0), 6)) for row in rows)
+    graph = eye_of(sure | doubtful | far_vein, np.select([sure, doubtful], [0.95, 0.55], 0.05)).graph
+    by_row = sorted(graph.segments, key=lambda segment: segment.points[0, 0])
+    assert [segment.kind for segment in by_row] == ["artery", kind, "vein"]
+
+
 def test_an_artery_and_a_vein_that_touch_do_not_cross():
     bow = drawn.centred(drawn.arc(300, 70), 55, 256 + 226j)
     artery, vein = drawn.tubes((bow, 8)), drawn.tubes((bow.conj() + 512j, 8))

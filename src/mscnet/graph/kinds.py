@@ -1,13 +1,13 @@
 """Artery or vein, decided along whole vessels.
 
 Each branch has the network's opinion along its length. Branches that go on as each other, or divide from each other,
-are of one kind; vessels that cross are not. Belief propagation weighs all of that at once, so that a sure trunk settles
-its faint twigs, while a wrongly read junction can still be overruled.
+are of one kind; vessels that cross or run side by side are not. Belief propagation weighs all of that at once, so that
+a sure trunk settles its faint twigs, while a wrongly read junction can still be overruled.
 """
 
 import numpy as np
 
-from mscnet.graph.curves import angle_between
+from mscnet.graph.curves import angle_between, close_pairs, unit
 from mscnet.graph.junctions import find_hosts, pair_arms, width_contrast
 from mscnet.graph.network import NONE, Network
 
@@ -17,12 +17,16 @@ KIND_NAMES = {ARTERY: "artery", UNKNOWN: "unknown", VEIN: "vein"}
 OPINION_LENGTH = 55  # grains, at which a branch's opinion counts in full
 CAMERA_BIAS = 0.35  # an eye has about as much artery as vein, so this share of any overall lean is taken off
 ROUNDS, PACE = 20, 0.7  # a full step could swing back and forth around a loop
+BESIDE, ABREAST = 22, 3  # grains, across and along two vessels
+PARALLEL = np.cos(np.radians(32))
+SIDE_TIE, FIRMEST_SIDE_TIE = 0.11, 2.5  # log odds of unlike kinds, for each pair of points abreast and in all
+_STRIDE = 6  # pixels of the skeleton
 
 
 def decide_kinds(network: Network) -> np.ndarray:
     """ARTERY or VEIN for each branch."""
-    one, other, ties = _ties(network)
-    source, target = np.append(one, other) >> 1, np.append(other, one) >> 1
+    one, other, ties = map(np.concatenate, zip(_junction_ties(network), _side_ties(network), strict=True))
+    source, target = np.append(one, other), np.append(other, one)
     strength, opinion = np.tanh(np.tile(ties, 2) / 2), _opinions(network)
     messages, belief = np.zeros(len(source)), opinion
     for _ in range(ROUNDS):
@@ -39,8 +43,8 @@ def _opinions(network: Network) -> np.ndarray:
     return mean * np.sqrt(network.lengths / (OPINION_LENGTH * network.pixels.grain))
 
 
-def _ties(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Pairs of arms, and the log odds that they are of one kind. The weights were fitted on the training split."""
+def _junction_ties(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Pairs of branches, and the log odds that they are of one kind. The weights were fitted on the training split."""
     arms, partner = network.arms, pair_arms(network)
 
     def bend(one: np.ndarray, other: np.ndarray) -> np.ndarray:
@@ -59,7 +63,23 @@ def _ties(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     one, other = network.meetings()
     crossing = (partner[one] != NONE) & (partner[other] != NONE) & (partner[one] != other)
     return (
-        np.concatenate([paired, twigs, one[crossing]]),
-        np.concatenate([onward, hosts, other[crossing]]),
+        np.concatenate([paired, twigs, one[crossing]]) >> 1,
+        np.concatenate([onward, hosts, other[crossing]]) >> 1,
         np.concatenate([going_on.clip(0), branching, np.full(crossing.sum(), -0.45)]),
     )
+
+
+def _side_ties(network: Network) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The same for branches that keep each other company, as an artery and its vein do."""
+    runs, pixels = network.runs, network.pixels
+    places = np.arange(0, len(network.path), _STRIDE)
+    places = places[pixels.radius[network.path[places]] > 0.8 * pixels.grain]
+    points, branch = pixels.at[network.path], runs.owner[places]
+    ahead, behind = np.minimum(places + 4, runs.last[branch]), np.maximum(places - 4, runs.first[branch])
+    at, heading = points[places], unit(points[ahead] - points[behind])
+    one, other = close_pairs(at, at, BESIDE * pixels.grain)
+    alignment = (heading[one] * heading[other].conj()).real
+    along = ((at[other] - at[one]) * unit(heading[one] + np.sign(alignment) * heading[other]).conj()).real
+    abreast = (branch[one] < branch[other]) & (np.abs(alignment) > PARALLEL) & (np.abs(along) < ABREAST * pixels.grain)
+    pairs, counts = np.unique(branch[one[abreast]] * len(runs) + branch[other[abreast]], return_counts=True)
+    return pairs // len(runs), pairs % len(runs), -np.minimum(SIDE_TIE * counts, FIRMEST_SIDE_TIE)
