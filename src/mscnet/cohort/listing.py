@@ -13,21 +13,8 @@ from mscnet.output.names import absolute, folder_key, image_name, longer_names
 
 # Such a file always gets a row, if only to say that its format cannot be read. Any other goes by its header.
 PICTURE_SUFFIXES = (
-    *(
-        ".jpg",
-        ".jpeg",
-        ".jpe",
-        ".png",
-        ".tif",
-        ".tiff",
-        ".bmp",
-        ".gif",
-        ".ppm",
-        ".pgm",
-        ".pbm",
-        ".pnm",
-        ".webp",
-    ),
+    *(".jpg", ".jpeg", ".jpe", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
+    *(".ppm", ".pgm", ".pbm", ".pnm"),
     *(".jp2", ".j2k", ".dcm", ".dicom", ".ppm.gz", ".heic", ".heif", ".avif", ".jxl"),
     *(".cr2", ".cr3", ".nef", ".dng", ".arw", ".e2e", ".fda", ".fds"),
 )

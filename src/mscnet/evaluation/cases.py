@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from mscnet.cohort.listing import PICTURE_SUFFIXES
 from mscnet.errors import UsageError
 
 Split = Literal["train", "test"]
-PICTURE_SUFFIXES = {".bmp", ".dcm", ".gif", ".gz", ".jp2", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def pictures(folder: Path) -> dict[str, Path]:
     """The pictures directly in a folder, by stem; none if there is no such folder."""
     found: dict[str, Path] = {}
     for path in sorted(folder.glob("[!.]*")):
-        if path.suffix.lower() in PICTURE_SUFFIXES and path.is_file():
+        if path.name.lower().endswith((*PICTURE_SUFFIXES, ".gz")) and path.is_file():
             earlier = found.setdefault(stem(path), path)
             if path.name not in (earlier.name, f"{earlier.name}.gz"):
                 raise UsageError(f"{earlier} and {path} have the same name; rename or remove one")

@@ -4,10 +4,6 @@ import re
 import zlib
 from pathlib import Path
 
-SUFFIXES = frozenset(
-    {".bmp", ".dcm", ".dicom", ".gif", ".j2k", ".jp2", ".jpe", ".jpeg", ".jpg", ".pbm", ".pgm", ".png", ".pnm", ".ppm"}
-    | {".tif", ".tiff", ".webp"}
-)
 HEADER_BYTES = 1024
 GZIP = b"\x1f\x8b"
 
