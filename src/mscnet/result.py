@@ -5,7 +5,6 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from mscnet.centerline import centerline_in_photo
@@ -84,10 +83,7 @@ class Result:
 
     @cached_property
     def disc(self) -> np.ndarray | None:
-        if self.landmarks.disc is None:
-            return None
-        corners = np.rint(self.landmarks.disc.outline[:, ::-1]).astype(np.int32)
-        return cv2.fillPoly(np.zeros(self.vessels.shape, np.uint8), [corners], 1).view(bool)
+        return self.landmarks.disc.mask(self.vessels.shape) if self.landmarks.disc else None
 
     def row(self) -> dict[str, Cell]:
         """The cells of `measurements.csv`, all but `image`."""

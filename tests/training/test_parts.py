@@ -8,7 +8,7 @@ import torch
 from drawn_eyes import labelled_folder
 
 from mscnet.errors import UsageError
-from mscnet.evaluation.cases import Case
+from mscnet.evaluation.cases import Case, Dataset
 from mscnet.evaluation.labels import read_case
 from mscnet.evaluation.layouts import open_datasets
 from mscnet.model import Model
@@ -67,6 +67,16 @@ def test_a_teacher_labels_nothing_outside_the_field(samples):
     fill_missing_labels(Weights.load("default").build(COMPACT), sample, dict.fromkeys(COMPACT.outputs, 1))
     outside = sample.planes[sample.channels] == 0
     assert not any(sample.label(name)[outside].any() for name in ("artery", "vein", "disc", "fovea"))
+
+
+def test_a_teachers_landmarks_are_those_of_an_analysis(sample, sample_result):
+    (real,) = load_samples(Dataset("one", ()), [Case("retina", sample)], COMPACT, 1024)
+    fill_missing_labels(Weights.load("default").build(COMPACT), real, {"disc": 1, "fovea": 1})
+    assert (real.known["disc"], real.known["fovea"]) == (1, 1)
+    found, frame = sample_result.landmarks, sample_result.segmentation.maps.frame
+    for name, place in (("disc", found.disc.centre), ("fovea", found.fovea)):
+        labelled = np.argwhere(real.label(name).numpy() > 240).mean(axis=0)
+        np.testing.assert_allclose(frame.points_to_photo(labelled), place, atol=8)
 
 
 def test_a_teachers_slip_along_a_vessel_is_put_right(samples):

@@ -13,6 +13,7 @@ from mscnet.maps import Maps
 __all__ = ["Disc", "Landmarks", "disc_from_mask", "find_landmarks"]
 
 NO_SIDE = "the eye's side cannot be told"
+FOVEA_ESTIMATED = "fovea_estimated"
 SIDE = 128  # of the maps in which landmarks are sought
 CLEAR_DISC = 0.5
 CLEAR_FOVEA = 0.15
@@ -56,7 +57,7 @@ def find_landmarks(pixels: np.ndarray, field: Field, maps: Maps) -> Landmarks:
     }
     flags = {
         "disc_cut": tracing and not no_disc and tracing.in_view < 0.9,
-        "fovea_estimated": place and height <= CLEAR_FOVEA,
+        FOVEA_ESTIMATED: place and height <= CLEAR_FOVEA,
     }
     disc = None
     if anchor and not no_disc:

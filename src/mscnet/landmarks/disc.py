@@ -32,6 +32,10 @@ class Disc:
         centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
         return cls(centre, float(2 * np.sqrt(moments["m00"] / np.pi)), outline)
 
+    def mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        corners = np.rint(self.outline[:, ::-1]).astype(np.int32)
+        return cv2.fillPoly(np.zeros(shape, np.uint8), [corners], 1).view(bool)
+
 
 @dataclass(frozen=True)
 class Tracing:

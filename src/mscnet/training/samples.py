@@ -31,6 +31,12 @@ def hold_out(cases: Sequence[Case], share: float, seed: int) -> tuple[list[Case]
     return [case for case in cases if case not in validation], validation
 
 
+def fovea_label(point: tuple[float, float], side: int) -> np.ndarray:
+    """A uint8 bell around a (row, column) of the frame."""
+    rows, columns = np.ogrid[:side, :side]
+    return _bell(np.hypot(rows - point[0], columns - point[1]), FOVEA_SIGMA * side)
+
+
 def _load_sample(dataset: Dataset, case: Case, method: Method, side: int) -> Sample:
     labelled = read_case(case, resampled=dataset.resampled)
     view = Preprocessing(method.style, side).view(labelled.photo.pixels, labelled.field)
@@ -42,8 +48,7 @@ def _load_sample(dataset: Dataset, case: Case, method: Method, side: int) -> Sam
         labels["centerline"] = _ridge(reference_skeleton(on_vessel), method.ridge_sigma)
     if case.fovea:
         row, column = view.frame.points_to_frame(np.array(case.fovea))
-        rows, columns = np.ogrid[:side, :side]
-        labels["fovea"] = _bell(np.hypot(rows - row, columns - column), FOVEA_SIGMA * side)
+        labels["fovea"] = fovea_label((row, column), side)
     blank = np.zeros((side, side), np.uint8)
     planes = [
         *cv2.split(view.pixels),
