@@ -48,7 +48,8 @@ class Trainer:
         self._loss = method.loss()
         self._forward = torch.compile(self.network, dynamic=False) if compiled else self.network
         self._optimiser = torch.optim.AdamW(network.parameters(), weight_decay=recipe.weight_decay, fused=True)
-        on_gpu = self.device.type == "cuda"
+        on_gpu, processor = self.device.type == "cuda", torch.cpu.get_capabilities()
+        self._mixed = on_gpu or any(processor.get(name) for name in ("avx512_bf16", "amx_bf16"))
         # GPUs before Ampere have no fast bfloat16, and float16 needs its gradients scaled.
         self._half = torch.bfloat16 if not on_gpu or torch.cuda.is_bf16_supported(False) else torch.float16
         self._scaler = torch.GradScaler(enabled=self._half == torch.float16)
@@ -100,7 +101,7 @@ class Trainer:
     def _step(self, samples: Sequence[Sample], crop: int, rng: np.random.Generator, progress: float) -> Tensor:
         batch = self.method.augment(samples, crop, rng)
         self.network.train(progress < self.recipe.freeze_norms_after)
-        with torch.autocast(self.device.type, self._half, enabled=self.device.type == "cuda"):
+        with torch.autocast(self.device.type, self._half, enabled=self._mixed):
             logits = self._forward(batch.image)
         loss = self._loss({name: plane.float() for name, plane in logits.items()}, batch)
         self._optimiser.zero_grad()
