@@ -70,7 +70,6 @@ LOSSY = {
     "JPEG with an Adobe marker": lambda p: baseline(p, b"\xff\xd8" + ADOBE_YCBCR + jpeg(p)[20:]),
     "JPEG in RGB": lambda p: baseline(p, jpeg(p, keep_rgb=True), "RGB"),
     "JPEG said to be RGB": lambda p: baseline(p, jpeg(p), "RGB"),
-    "palette": palette,
 }
 
 
@@ -88,6 +87,11 @@ def test_lossless_forms_give_the_same_pixels(form, small, tmp_path):
 def test_lossy_forms_have_the_right_colours(form, small, tmp_path):
     pixels = read_photo(written(LOSSY[form](small), tmp_path)).pixels
     assert np.abs(pixels.astype(int) - small).mean() < 2.5
+
+
+def test_a_palette_gives_its_own_colours(small, tmp_path):
+    pixels = read_photo(written(palette(small), tmp_path)).pixels
+    assert np.array_equal(pixels, Image.fromarray(small).quantize().convert("RGB"))
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,6 @@ LOSSY = {
     ),
     "jpeg with a trailer": lambda p: saved(p, "JPEG", quality=95) + b"\0" * 100,
     "tiff jpeg": lambda p: tiff(p, compression="jpeg", compressionargs={"level": 95}),
-    "png palette": lambda p: saved(Image.fromarray(p).quantize(), "PNG"),
-    "tiff palette": lambda p: saved(Image.fromarray(p).quantize(), "TIFF"),
-    "gif": lambda p: saved(Image.fromarray(p).quantize(), "GIF"),
 }
 GREY = {
     "png": lambda g: saved(g, "PNG"),
@@ -115,6 +112,14 @@ def test_lossless_forms_give_the_same_pixels(form, small, file):
 def test_lossy_forms_give_nearly_the_same_pixels(form, small, file):
     photo = read_photo(file(LOSSY[form](small)))
     assert np.abs(photo.pixels.astype(int) - small).mean() < 2.5
+    assert photo.flags == ()
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "GIF"])
+def test_a_palette_gives_its_own_colours(kind, small, file):
+    indexed = Image.fromarray(small).quantize()
+    photo = read_photo(file(saved(indexed, kind)))
+    assert np.array_equal(photo.pixels, indexed.convert("RGB"))
     assert photo.flags == ()
 
 
