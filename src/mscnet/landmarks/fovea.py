@@ -31,7 +31,8 @@ def temporal_direction(vessel: np.ndarray, disc: Disc, side: int) -> complex:
     along, outwards = -((down + 1j * across)[around] ** 2), spokes[around] / radii[around]
     bend = 1j * ((along * outwards.conj() ** 2).imag * outwards).sum() / (np.abs(along).sum() + 100)
     weights = smooth.ravel()[places] ** 2 * (radii < 0.5)
-    return complex(bend - 0.6 * (weights @ spokes) / (weights.sum() + 10))
+    # Not a dot product: one this long wakes the BLAS threads, which then spin for a fifth of an analysis.
+    return complex(bend - 0.6 * (weights * spokes).sum() / (weights.sum() + 10))
 
 
 def locate_fovea(
