@@ -300,13 +300,22 @@ def peers(data, python):
             times[tool] = before["seconds"].mean()
             speed = [f"{times[tool]:.2f}", f"{times[tool] / times['mscnet']:.0f}×"]
             columns[tool] = [f"{before['avr'].median():.2f}", *changes, *speed]
+
+        def analyze(photo):
+            mscnet.analyze(photo, model=model()).save(tempfile.mkdtemp(dir=scratch))
+
+        whole = np.mean([seconds(analyze, photo) for photo in sorted(data.glob("CHASE_DB1/Image_1*.jpg"))[:6]])
     labels = [
         "Median AVR",
         *(f"{name}: change in AVR" for name in names),
         "CPU s from files to a row",
         "Against mscnet",
     ]
-    return {"peers": table(["Six masks", *columns], zip(labels, *columns.values(), strict=True))}
+    return {
+        "peers": table(["Six masks", *columns], zip(labels, *columns.values(), strict=True)),
+        "whole": f"In the same run, a whole analysis of a 1-megapixel photograph (six of CHASE_DB1), with all its"
+        f" files, took {whole:.2f} CPU s. VascX took {times['VascX'] / whole:.0f} times as long for measuring alone.",
+    }
 
 
 def main():

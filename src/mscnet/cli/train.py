@@ -30,7 +30,8 @@ def train(
         str | None, typer.Option("--from", metavar="MODEL", help="Start from `default` or from another run.")
     ] = None,
     recipe: Annotated[
-        str | None, typer.Option(help="A TOML file, `default`, `paper`, or `fine-tune` (the default with --from).")
+        str | None,
+        typer.Option(help="A TOML file, `default`, `one-set`, `paper`, or `fine-tune` (default with --from)."),
     ] = None,
     minutes: Annotated[float | None, typer.Option(help="Time budget, in place of the recipe's budget.")] = None,
     steps: Annotated[int | None, typer.Option(help="Step budget, in place of the recipe's budget.")] = None,

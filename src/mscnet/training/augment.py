@@ -43,7 +43,7 @@ def _smooth_noise(channels: int, cells: int, like: Tensor, size: int, rng: np.ra
 
 def _warp(planes: Tensor, crop: int, rng: np.random.Generator) -> Tensor:
     side = planes.shape[-1]
-    angle = rng.uniform(-1, 1) * (math.pi if rng.random() < 0.3 else 0.4)
+    angle = rng.uniform(-1, 1) * (math.pi if rng.random() < 0.6 else 0.6)
     reach = crop / 2 * math.exp(rng.uniform(-0.3, 0.3))
     stretch = np.diag([rng.choice([-1, 1]) * math.exp(rng.uniform(-0.06, 0.06)), 1])
     matrix = reach * np.array([[math.cos(angle), -math.sin(angle)], [math.sin(angle), math.cos(angle)]]) @ stretch
