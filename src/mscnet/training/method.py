@@ -37,7 +37,7 @@ class Method:
 
 def _compact(name: str, network: Callable[[], nn.Module]) -> Method:
     return Method(
-        name, network, CompactLoss, OUTPUTS, {"vessel": 0.5, "centerline": 0.25}, "field", vary_camera, 1.2, 64
+        name, network, CompactLoss, OUTPUTS, {"vessel": 0.45, "centerline": 0.25}, "field", vary_camera, 1.2, 64
     )
 
 
