@@ -18,8 +18,8 @@ ENOUGH_CONTRAST = 0.09
 ENOUGH_DETAIL = 0.35  # of a vessel's depth, in the finest band
 
 # The logarithm of the expected error is linear in the signs of trouble. `tools/calibrate_quality.py` fits these.
-INTERCEPT = 0.34
-WEIGHTS = {"sparse": 0.38, "bare": 1.07, "faint": 0.15, "dark": 0.1, "blurred": 3.34, "no_disc": 0.62}
+INTERCEPT = 0.71
+WEIGHTS = {"sparse": 0.48, "bare": 1.3, "faint": 0.08, "dark": 0.03, "blurred": 0.96, "no_disc": 0.53}
 
 
 def estimate_quality(photo: Photo, field: Field, view: View, maps: Maps, landmarks: Landmarks) -> float:

@@ -75,6 +75,6 @@ def test_the_bundled_model_keeps_its_accuracy_and_its_centerline_beats_thinning(
             thinned.append(score(replace(prediction, centerline=None), labelled))
     ours, thinned = mean_scores(ours), mean_scores(thinned)
     assert ours["dice"] > 0.79
-    assert ours["artery_vein_accuracy"] > 0.88
+    assert ours["artery_vein_accuracy"] > 0.93
     assert ours["centerline_f1"] > max(0.87, thinned["centerline_f1"] - 0.01)
     assert ours["centerline_pieces"] <= thinned["centerline_pieces"] / 2
