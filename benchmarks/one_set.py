@@ -1,9 +1,5 @@
-"""A model for each data set, beside the best published: python benchmarks/one_set.py DATA RUN [OPTION...]
+"""A model fine-tuned on each data set's training photographs: python benchmarks/one_set.py DATA RUN [SET...]"""
 
-Fine-tunes the bundled model on one set's training photographs with `mscnet train`, to which the options go.
-"""
-
-import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -12,17 +8,22 @@ from mscnet.evaluation.layouts import open_datasets
 from mscnet.evaluation.predictions import predict_with
 from mscnet.evaluation.scoring import evaluate, mean_scores
 from mscnet.model import Model
+from mscnet.training.method import COMPACT
+from mscnet.training.recipe import read_recipe
+from mscnet.training.run import train
+from mscnet.training.weights import Weights
 
-SETS = ("DRIVE", "STARE", "CHASE_DB1", "HRF")
+# Each set, and the folder with its training photographs. HRF's are used as reduced in the pack.
+SOURCES = {"DRIVE": "DRIVE", "STARE": "STARE", "CHASE_DB1": "CHASE_DB1", "HRF": "pack"}
 
 
-def main(data, run, *options):
-    for name in SETS:
-        folder, trained = Path(data) / name, Path(run) / name
-        command = ["train", folder, "-o", trained, "--from", "default", "--recipe", "one-set", *options]
-        subprocess.run([sys.executable, "-m", "mscnet", *command], check=True, stdout=sys.stderr)
-        predict = partial(predict_with, Model(trained))
-        scores = mean_scores(each.scores for each in evaluate(open_datasets(folder)[0], predict))
+def main(data, run, *names):
+    print("| Set | Dice | Centerline F1 |\n|---|---:|---:|")
+    for name in names or SOURCES:
+        [tested], trained = open_datasets(Path(data) / name), Path(run) / name
+        source = [each for each in open_datasets(Path(data) / SOURCES[name]) if each.name == tested.name]
+        train(source, trained, read_recipe("one-set"), {COMPACT.name: COMPACT}, start=Weights.load("default"))
+        scores = mean_scores(each.scores for each in evaluate(tested, partial(predict_with, Model(trained))))
         print(f"| {name} | {scores['dice']:.3f} | {scores['centerline_f1']:.3f} |", flush=True)
 
 
