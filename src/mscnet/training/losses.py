@@ -42,7 +42,7 @@ class CompactLoss(nn.Module):
             [batch.labels[n] for n in names],
         )
         # Squaring narrows the ridges to nearly the one-pixel lines that clDice is defined on.
-        loss = 0.1 * self.cl_dice(vessel, ridge * ridge * weight, true_vessel, true_ridge * true_ridge * weight)
+        loss = 0.1 * self.cl_dice(vessel, ridge.square() * weight, true_vessel, true_ridge.square() * weight)
         weight = weight * (1 + GAP_WEIGHT * _narrow_gaps(true_vessel))
         for name, probability in zip(names, (vessel, ridge), strict=True):
             target = batch.labels[name]
@@ -87,6 +87,6 @@ def _cross_entropy(logits: Tensor, target: Tensor, weight: Tensor) -> Tensor:
 
 def _graded_dice(probability: Tensor, target: Tensor, weight: Tensor) -> Tensor:
     """The squared form of Dice, which unlike equation 9 is least where a graded target is matched."""
-    weighted = probability * weight
-    squares = (weighted * probability).sum() + (target * target * weight).sum()
-    return (squares - 2 * (weighted * target).sum()) / (squares + 50)
+    return ((probability - target).square() * weight).sum() / (
+        ((probability.square() + target.square()) * weight).sum() + 50
+    )
