@@ -118,6 +118,20 @@ def test_a_run_that_is_stopped_ends_as_an_unbroken_one(finished, datasets, tmp_p
     assert all(torch.equal(resumed.tensors[name], tensor) for name, tensor in unbroken.tensors.items())
 
 
+def test_two_calls_on_one_run_share_its_cells(datasets, tmp_path, no_figures):
+    plan, first, second = replace(ONE_CELL, tables=[5, 6], names=["s-branch", "c-branch"]), [], []
+
+    def join_in(state, _):
+        first.append(state.step)
+        if state.step == 1:
+            left = grid.reproduce(datasets, tmp_path, plan, CPU, report=lambda other, _: second.append(other.step))
+            assert (left, read_table(tmp_path, 5)[0]["status"]) == ([], "not run")
+
+    assert grid.reproduce(datasets, tmp_path, plan, CPU, report=join_in) == []
+    assert first == second == [1, 2]
+    assert [read_table(tmp_path, number)[0]["status"] for number in (5, 6)] == ["ok", "ok"]
+
+
 def test_a_trained_msc_net_runs_in_analyze(datasets, tmp_path, no_figures, monkeypatch):
     monkeypatch.setattr("mscnet.analysis.require_retina", lambda *_: None)  # a drawing is rightly refused
     budget = Budget(Recipe(batches=((2, 64),), steps=80, rate=0.02, freeze_norms_after=0.7))

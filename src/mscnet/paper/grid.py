@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
@@ -76,7 +76,10 @@ def reproduce(
     minutes: float = math.inf,
     report: Report = lambda state, progress: None,
 ) -> list[str]:
-    """Returns the cells that the minutes did not allow. A cell that has begun its scoring finishes it."""
+    """Returns the cells that the minutes did not allow. A cell that has begun its scoring finishes it.
+
+    Several processes may share `run`: each takes the next cell that is neither done nor begun by another.
+    """
     deadline, store = monotonic() + 60 * minutes, Store(run, plan.budget)
 
     def report_or_stop(state: State, progress: float) -> None:
@@ -84,31 +87,41 @@ def reproduce(
         if monotonic() >= deadline:
             raise OutOfTimeError
 
-    with _claim(run):
-        jobs = list(_jobs(datasets, store, plan, device, report_or_stop))
-        try:
-            with suppress(OutOfTimeError):
-                for job in jobs:
-                    if not job.result.exists() and monotonic() < deadline:
-                        log.info("%s", job.title)
-                        job.compute()
-        finally:
+    _claim(run)
+    jobs, taken = list(_jobs(datasets, store, plan, device, report_or_stop)), set()
+    try:
+        with suppress(OutOfTimeError):
+            for job in jobs:
+                if not job.result.exists() and monotonic() < deadline and not _compute_unless_taken(job, run):
+                    taken.add(job.title)
+    finally:
+        with FileLock(run / ".lock"):
             # Tables from an earlier call are rewritten too, or the folder could hold two budgets' side by side.
             tables = [number for number in TITLES if number in plan.tables or (run / f"table{number}.csv").exists()]
             write_tables(store, tables)
             write_report(store, tables, draw_figures(store, datasets))
-    return [job.title for job in jobs if not job.result.exists()]
+    return [job.title for job in jobs if not job.result.exists() and job.title not in taken]
 
 
-def _claim(run: Path) -> AbstractContextManager[object]:
+def _claim(run: Path) -> None:
     taken = [path for name in ("report.md", "table[3-7].csv", "figure[4-6].png") for path in run.glob(name)]
     if run.is_file() or (taken and not (run / "results").is_dir()):
         raise UsageError(f"{(taken or [run])[0]} is not from `mscnet reproduce`; choose another folder")
     (run / "results").mkdir(parents=True, exist_ok=True)
+
+
+def _compute_unless_taken(job: _Job, run: Path) -> bool:
+    """False if another process is computing this cell."""
     try:
-        return FileLock(run / ".lock").acquire(blocking=False)
+        lock = FileLock(run / ".locks" / job.result.relative_to(run / "results")).acquire(blocking=False)
     except Timeout:
-        raise UsageError(f"another run is using {run}") from None
+        log.info("%s is left to another process", job.title)
+        return False
+    with lock:
+        if not job.result.exists():
+            log.info("%s", job.title)
+            job.compute()
+    return True
 
 
 def _jobs(
