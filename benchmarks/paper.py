@@ -1,13 +1,10 @@
-"""The figures in docs/paper.md that `mscnet reproduce` does not write: B-COSFIRE against its own paper, CPU times,
-and the changes to the paper's training, tried on a validation split.
+"""The figures in docs/paper.md that `mscnet reproduce` does not write: B-COSFIRE against its own paper, and CPU times.
 
 python benchmarks/paper.py DATA
 """
 
 import argparse
-import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 
@@ -16,19 +13,12 @@ import torch
 
 from mscnet.evaluation.labels import read_case
 from mscnet.evaluation.metrics import auc
-from mscnet.evaluation.scoring import mean_scores
-from mscnet.paper.budget import Budget
-from mscnet.paper.experiments import run_network
 from mscnet.paper.filters import COSFIRE, b_cosfire
 from mscnet.paper.folds import find_datasets, split_into_folds
-from mscnet.paper.methods import CROSS_ENTROPY, METHODS, TURNS
+from mscnet.paper.methods import METHODS
 from mscnet.paper.published import SIDES
-from mscnet.paper.store import Store
 from mscnet.paper.timing import count_parameters
-from mscnet.training.recipe import read_recipe
-from mscnet.training.run import choose_device
 
-CHANGES = {"None": {}, "Cross-entropy": CROSS_ENTROPY, "Turns": TURNS, "Both": CROSS_ENTROPY | TURNS}
 PUBLISHED_AUC = {"DRIVE": 0.9614, "STARE": 0.9563, "CHASE": 0.9487}  # Azzopardi et al. 2015, inside the field
 
 
@@ -61,25 +51,10 @@ def networks():
         print(f"| {method.name} | {count_parameters(network) / 1e6:.3f} | {min(seconds):.2f} |")
 
 
-def changes(data, recipe):
-    """MSC-Net trains on 15 of DRIVE's training photographs, and is scored on the other five."""
-    [whole] = split_into_folds(find_datasets(data, ["DRIVE"])[0][0])
-    held = whole.training[::4]
-    fold = replace(whole, training=tuple(case for case in whole.training if case not in held), test=held)
-    print("| Change | ACC | AUC | Dice |\n|---|---:|---:|---:|")
-    for name, change in CHANGES.items():
-        with tempfile.TemporaryDirectory() as run:
-            store, method = Store(Path(run), Budget(read_recipe(recipe))), replace(METHODS[0], name="trial", **change)
-            run_network(store, fold, method, SIDES["DRIVE"], choose_device("auto"), lambda *_: None)
-            means = mean_scores(store.scores("DRIVE", method.name, "vessel").values())
-        print(f"| {name} | {means['acc']:.4f} | {means['auc']:.4f} | {means['dice']:.3f} |", flush=True)
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=("cosfire", "networks", "changes"))
-    parser.add_argument("--recipe", default="paper-short")
+    parser.add_argument("--only", choices=("cosfire", "networks"))
     arguments = parser.parse_args()
     cv2.setNumThreads(1)
     torch.set_num_threads(1)
@@ -87,5 +62,3 @@ if __name__ == "__main__":
         cosfire(arguments.data)
     if arguments.only in (None, "networks"):
         networks()
-    if arguments.only == "changes":
-        changes(arguments.data, arguments.recipe)

@@ -18,11 +18,12 @@ from mscnet.paper.budget import Budget
 from mscnet.paper.experiments import filter_responses, network_responses
 from mscnet.paper.figures import FIGURES, figure_of, figure_rows
 from mscnet.paper.methods import METHODS
+from mscnet.paper.published import published_rows
 from mscnet.paper.scores import masks_by_task
 from mscnet.paper.store import FILTERS, Store
 from mscnet.training.recipe import read_recipe
 from mscnet.training.run import choose_device
-from mscnet.training.weights import Weights
+from mscnet.training.weights import WEIGHTS_NAME, Weights
 
 EXAMPLE = "HRF-test-11_h"
 
@@ -31,7 +32,9 @@ def respond(store, name, labelled):
     if name in FILTERS:
         # CHASE's photographs are of this one's size.
         return filter_responses(name, "CHASE", labelled), store.folds("CHASE", name)[0]["thresholds"]
-    weights, device = Weights.load(store.model("DRIVE", name, 1)), choose_device("auto")
+    # Stored results come without their weights, so the first seed that was trained in this folder is shown.
+    trained = [each for each in store.repeats() if (each.model("DRIVE", name, 1) / WEIGHTS_NAME).exists()]
+    weights, device = Weights.load([*trained, store][0].model("DRIVE", name, 1)), choose_device("auto")
     network = weights.build(next(method for method in METHODS if method.name == name)).to(device)
     return network_responses(network, weights.info.preprocessing, device, labelled), weights.info.thresholds
 
@@ -44,12 +47,19 @@ def found(store, labelled, row):
     return read_sized_mask(path, labelled.photo.shape)
 
 
+def shown(table):
+    """Table 3's networks are those with cross-entropy."""
+    if table == 3:
+        return [row for row in published_rows(3) if row.dataset == "DRIVE" and (row.ours or row.key in FILTERS)]
+    return figure_rows(table, "DRIVE")
+
+
 def main(data, run):
     store = Store(Path(run), Budget(read_recipe(RECIPE)))
     [case] = [case for each in open_datasets(Path(data) / "pack") for case in each.cases if case.photo.stem == EXAMPLE]
     labelled = read_case(case, resampled=True)
     for number, (title, tables) in FIGURES.items():
-        strips = [(EXAMPLE, labelled, figure_rows(table, "DRIVE")) for table in tables]
+        strips = [(EXAMPLE, labelled, shown(table)) for table in tables]
         figure = figure_of(title, strips, partial(found, store, labelled))
         figure.savefig(DOCS / "images" / f"figure{number}.webp", dpi=110)
 

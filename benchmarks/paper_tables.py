@@ -40,18 +40,16 @@ CLAIM_SCORES = {
 
 
 def budgets(run):
-    """MSC-Net on DRIVE at each budget."""
+    """MSC-Net on DRIVE at each budget and seed."""
     [published] = [row.figures for row in published_rows(3) if (row.dataset, row.key) == ("DRIVE", "msc-net")]
-    rows = [["Published", "", "", *(f"{published[name]:.4f}" for name in PIXEL_SCORES), ""]]
+    rows = [["Published", "", "", "", *(f"{published[name]:.4f}" for name in PIXEL_SCORES), ""]]
     for method, title in (("msc-net", "The paper's"), ("msc-net-ours", "Ours")):
         for recipe in ("paper-reduced", "paper-short", "paper"):
-            store = Store(run, Budget(read_recipe(recipe)))
-            if means := mean_scores(store.scores("DRIVE", method, "vessel").values()):
-                scores = (f"{means[name]:.4f}" for name in PIXEL_SCORES)
-                rows.append(
-                    [title, f"`{recipe}`", f"{store.budget.pixels / 1e6:,.0f}", *scores, f"{means['dice']:.3f}"]
-                )
-    return table(["Training", "Recipe", "Mpx", *map(str.upper, PIXEL_SCORES), "Dice"], rows)
+            for number, store in enumerate(Store(run, Budget(read_recipe(recipe))).repeats(), 1):
+                if means := mean_scores(store.scores("DRIVE", method, "vessel").values()):
+                    scores = [*(f"{means[name]:.4f}" for name in PIXEL_SCORES), f"{means['dice']:.3f}"]
+                    rows.append([title, f"`{recipe}`", f"{store.budget.pixels / 1e6:,.0f}", number, *scores])
+    return table(["Training", "Recipe", "Mpx", "Run", *map(str.upper, PIXEL_SCORES), "Dice"], rows)
 
 
 def claims(store):

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import create_autospec
@@ -47,6 +48,12 @@ RUNS = {
     "large_runs resume --count 20": {},
     "one_set DATA RUN DRIVE": {},
     "paper DATA": {"METHODS": NARROW[:1]},
+    "paper_changes DATA RUN": {
+        "METHODS": NARROW,
+        "CHANGES": first(1),
+        "SIDES": {"DRIVE": 64},
+        "read_recipe": lambda usual: lambda name: replace(usual(name), steps=1),
+    },
     "paper_tables DATA": {"METHODS": NARROW[:1]},
     "regions DATA --figure RUN.png": {},
     "repeats DATA": {"HEADLINES": first(4)},

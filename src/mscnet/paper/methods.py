@@ -61,7 +61,7 @@ _PUBLISHED = (
     _method("cs2-net", CS2Net, "vessel"),
     _method("u-net-centerline", partial(UNet, "centerline"), "centerline"),
 )
-# Changes to the paper's training, which benchmarks/paper.py weighs on a validation split.
+# Changes to the paper's training, which benchmarks/paper_changes.py weighs on a validation split.
 CROSS_ENTROPY: dict[str, Any] = {"loss": partial(BatchLoss, cross_entropy_weight=0.2)}
 TURNS: dict[str, Any] = {"augment": partial(crop_and_contrast, turned=True)}
 METHODS = (
