@@ -33,8 +33,9 @@ def respond(store, name, labelled):
         # CHASE's photographs are of this one's size.
         return filter_responses(name, "CHASE", labelled), store.folds("CHASE", name)[0]["thresholds"]
     # Stored results come without their weights, so the first seed that was trained in this folder is shown.
-    trained = [each for each in store.repeats() if (each.model("DRIVE", name, 1) / WEIGHTS_NAME).exists()]
-    weights, device = Weights.load([*trained, store][0].model("DRIVE", name, 1)), choose_device("auto")
+    folders = [each.model("DRIVE", name, 1) for each in store.repeats()]
+    trained = next((folder for folder in folders if (folder / WEIGHTS_NAME).exists()), folders[0])
+    weights, device = Weights.load(trained), choose_device("auto")
     network = weights.build(next(method for method in METHODS if method.name == name)).to(device)
     return network_responses(network, weights.info.preprocessing, device, labelled), weights.info.thresholds
 

@@ -83,13 +83,8 @@ def default_model(store, data):
         seconds = min(timeit.repeat(partial(model.run, image), number=1, repeat=3))
         timing = time_network(network, SIDES[dataset.name], torch.device("cpu"))
         for title, size, spent, means in (
-            (
-                "MSC-Net",
-                count_parameters(network),
-                timing["seconds"],
-                theirs | {"centerline_f1": lines["centerline_f1"]},
-            ),
-            ("Default", count_parameters(COMPACT.network()), seconds, mean_scores(ours)),
+            ("MSC-Net", timing["parameters_m"], timing["seconds"], theirs | {"centerline_f1": lines["centerline_f1"]}),
+            ("Default", count_parameters(COMPACT.network()) / 1e6, seconds, mean_scores(ours)),
         ):
             scores = [
                 f"{means['acc']:.4f}",
@@ -97,7 +92,7 @@ def default_model(store, data):
                 f"{means['dice']:.3f}",
                 f"{means['centerline_f1']:.3f}",
             ]
-            rows.append([f"{dataset.name} ({len(cases)})", title, f"{size / 1e6:.2f}", f"{spent:.2f}", *scores])
+            rows.append([f"{dataset.name} ({len(cases)})", title, f"{size:.2f}", f"{spent:.2f}", *scores])
     return table(
         ["Set (photographs)", "Network", "Parameters, M", "Seconds", "ACC", "AUC", "Dice", "Centerline F1"], rows
     )

@@ -87,7 +87,7 @@ def reproduce(
         if monotonic() >= deadline:
             raise OutOfTimeError
 
-    _claim(run)
+    _prepare_folder(run)
     jobs, taken = list(_jobs(datasets, store, plan, device, report_or_stop)), set()
     try:
         with suppress(OutOfTimeError):
@@ -103,10 +103,10 @@ def reproduce(
     return [job.title for job in jobs if not job.result.exists() and job.title not in taken]
 
 
-def _claim(run: Path) -> None:
-    taken = [path for name in ("report.md", "table[3-7].csv", "figure[4-6].png") for path in run.glob(name)]
-    if run.is_file() or (taken and not (run / "results").is_dir()):
-        raise UsageError(f"{(taken or [run])[0]} is not from `mscnet reproduce`; choose another folder")
+def _prepare_folder(run: Path) -> None:
+    outputs = [path for name in ("report.md", "table[3-7].csv", "figure[4-6].png") for path in run.glob(name)]
+    if run.is_file() or (outputs and not (run / "results").is_dir()):
+        raise UsageError(f"{(outputs or [run])[0]} is not from `mscnet reproduce`; choose another folder")
     (run / "results").mkdir(parents=True, exist_ok=True)
 
 
