@@ -67,12 +67,15 @@ def surest_first(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.loc[(pairs.error / (pairs.a + pairs.b)).sort_values().index]
 
 
+def pass_filter(rows: pd.DataFrame) -> pd.Series:
+    return (rows.quality >= GOOD) & ~rows["flags"].str.contains(FRAMING, na=True)
+
+
 def agreement(rows: pd.DataFrame) -> str:
     def cell(pairs: pd.DataFrame) -> str:
         return f"{icc(pairs.a, pairs.b):.2f} ({len(pairs)})"
 
-    sound = (rows.quality >= GOOD) & ~rows["flags"].str.contains(FRAMING, na=True)
-    is_sound, lines = sound.groupby("eye").all(), []
+    is_sound, lines = pass_filter(rows).groupby("eye").all(), []
     for column in HEADLINES:
         pairs = pairs_of(rows, column)
         one = pairs[of_one_camera(pairs.index)]

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 import pandas as pd
 from pages import rewrite, table
+from repeats import pass_filter
 
 import mscnet
 
@@ -50,17 +51,30 @@ def values(result, scale=1.0):
     return row * [scale if name.endswith("_px") else 1 for name in COLUMNS]
 
 
+def spoiled_copy(result, name):
+    """Each column's change in per cent, and what the copy's own row says of its trust."""
+    pixels = SPOILERS[name](result.photo.pixels)
+    copy = mscnet.analyze(pixels, model=model())
+    changes = 100 * (values(copy, len(result.photo.pixels) / len(pixels)) / values(result) - 1)
+    return {"spoiler": name, "quality": copy.measurements["quality"], "flags": " ".join(copy.flags), **changes}
+
+
 def spoiled(results):
-    rows = []
-    for name, spoil in SPOILERS.items():
-        changes = []
-        for result in results:
-            pixels = spoil(result.photo.pixels)
-            after = values(mscnet.analyze(pixels, model=model()), len(result.photo.pixels) / len(pixels))
-            changes.append(100 * (after / values(result) - 1))
-        columns = (column.dropna() for _, column in pd.DataFrame(changes).items())
-        rows.append([name, *(f"{c.abs().median():.1f} ({c.median():+.1f})" if len(c) else "empty" for c in columns)])
-    return table([f"{len(results)} photographs", *(f"`{name}`" for name in COLUMNS)], rows)
+    copies = pd.DataFrame([spoiled_copy(result, name) for name in SPOILERS for result in results])
+
+    def summary(groups, cell):
+        for title, group in groups:
+            columns = (group[name].dropna() for name in COLUMNS)
+            yield [title, *(cell(column) if len(column) else "empty" for column in columns)]
+
+    sound, headings = pass_filter(copies), [f"`{name}`" for name in COLUMNS]
+    medians = summary(copies.groupby("spoiler", sort=False), lambda c: f"{c.abs().median():.1f} ({c.median():+.1f})")
+    worst = summary([("Pass", copies[sound]), ("Fail", copies[~sound])], lambda c: f"{c.abs().max():.1f} ({len(c)})")
+    return (
+        f"{table([f'{len(results)} photographs', *headings], medians)}\n\n"
+        "The largest change in any copy, by whether it passes [the advised filter](quality.md). In brackets is the"
+        f" number of copies that have a value.\n\n{table(['Filter', *headings], worst)}"
+    )
 
 
 def widened(results):
