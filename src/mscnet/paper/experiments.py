@@ -1,6 +1,7 @@
 """One cell of the grid: a method on one fold, trained if it needs that, scored and stored."""
 
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from mscnet.models.model import ModelInfo
 from mscnet.models.preprocessing import Preprocessing
 from mscnet.output.atomic import write_atomically
 from mscnet.paper import filters
+from mscnet.paper.convolutions import cheap_convolutions, pays_on
 from mscnet.paper.folds import Fold
 from mscnet.paper.scores import Responses, centerline_threshold, filter_threshold, masks_by_task, score_task
 from mscnet.paper.store import Store, write_result
@@ -50,7 +52,8 @@ def run_network(store: Store, fold: Fold, method: Method, side: int, device: tor
     torch.manual_seed(recipe.seed)
     trainer = Trainer(method.network().to(device, non_blocking=True), method, recipe)
     try:
-        state = trainer.fit(samples, [], checkpoint, report)
+        with cheap_convolutions(trainer.network) if pays_on(device) else nullcontext():
+            state = trainer.fit(samples, [], checkpoint, report)
     except OutOfTimeError:
         trainer.save(checkpoint)
         raise
