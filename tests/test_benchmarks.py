@@ -47,7 +47,7 @@ RUNS = {
     "large_runs kills DATA --count 1": {"KILLS": 1},
     "large_runs resume --count 20": {},
     "one_set DATA RUN DRIVE": {},
-    "paper DATA": {"METHODS": NARROW[:1]},
+    "paper DATA": {"METHODS": NARROW[:1], "ROUNDS": 1},
     "paper_changes DATA RUN": {
         "METHODS": NARROW,
         "CHANGES": first(1),
