@@ -60,12 +60,12 @@ def claims(store):
 
     found = {(each.claim, name, each.task, each.score): each for name in SIDES for each in differences(store, name)}
     rows = [
-        [claim, name, cells[0].seeds, *map(cell, cells)]
+        [claim, f"{name} ({cells[0].count})", cells[0].seeds, *map(cell, cells)]
         for claim in CLAIMS
         for name in SIDES
         if all(cells := [found.get((claim, name, *key)) for key in CLAIM_SCORES])
     ]
-    return table(["Claim", "Set", "Seeds", *CLAIM_SCORES.values()], rows)
+    return table(["Claim", "Set (photographs)", "Seeds", *CLAIM_SCORES.values()], rows)
 
 
 def default_model(store, data):
