@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from agreement import MISNAMED
 from pages import rewrite, table
+from repeats import GOOD
 
 import mscnet
 from mscnet.imaging.points import to_complex
@@ -16,7 +17,6 @@ from mscnet.measures.sectors import sectors_of
 from mscnet.sample import SAMPLE
 from mscnet.study.statistics import agreement
 
-GOOD = 0.75  # the least quality of both photographs of a good pair
 WIDE = (
     *("zone_c_crae_px", "zone_c_crve_px", "zone_c_avr", "artery_temporal_angle_deg", "vein_temporal_angle_deg"),
     *("sparsity_px", "disc_height_px", "disc_width_px", "cup_height_px", "cup_width_px"),

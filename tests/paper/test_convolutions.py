@@ -52,3 +52,13 @@ def test_other_convolutions_are_left_alone(other):
     with cheap_convolutions(layer):
         found = layer(features)
     assert torch.equal(found, layer(features))
+
+
+def test_mixed_precision_keeps_pytorchs_convolution():
+    layer = nn.Conv2d(64, 64, 3, padding=1, bias=False)
+    features = torch.randn(1, 64, 32, 32)
+    with torch.autocast("cpu", torch.bfloat16):
+        with cheap_convolutions(layer):
+            found = layer(features)
+        assert found.dtype == torch.bfloat16
+        assert torch.equal(found, layer(features))

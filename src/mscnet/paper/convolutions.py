@@ -63,7 +63,7 @@ class ByTiles(torch.autograd.Function):
 
 
 class ByTaps(torch.autograd.Function):
-    """For small maps, where most taps fall on padding: a matrix product for each tap, over the pixels that it meets."""
+    """For many channels: a matrix product for each tap, over the pixels that it meets, so none is spent on padding."""
 
     @staticmethod
     def forward(ctx: Any, features: Tensor, weight: Tensor, dilation: int) -> Tensor:
@@ -112,6 +112,8 @@ def _is_plain(layer: nn.Conv2d) -> bool:
 
 def _convolve(layer: nn.Conv2d, features: Tensor) -> Tensor:
     """The limits are where each way began to win on a Zen 3."""
+    if torch.is_autocast_enabled("cpu"):  # the transforms would round away most of bfloat16's few digits
+        return nn.Conv2d.forward(layer, features)
     (batch, _, rows, columns), dilation = features.shape, layer.dilation[0]
     pairs, last = layer.in_channels * layer.out_channels, features.permute(0, 2, 3, 1)
     below, beside = -rows % (4 * dilation), -columns % (4 * dilation)
