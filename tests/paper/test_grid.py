@@ -1,6 +1,7 @@
 import csv
 import shutil
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,12 +14,14 @@ from typer.testing import CliRunner
 import mscnet
 from mscnet.cli import app
 from mscnet.errors import UsageError
+from mscnet.evaluation.labels import read_case
 from mscnet.paper import experiments, filters, grid, timing
 from mscnet.paper.budget import Budget
 from mscnet.paper.claims import differences
 from mscnet.paper.folds import find_datasets, split_into_folds
 from mscnet.paper.published import SIDES, published_rows
 from mscnet.paper.store import Store, write_result
+from mscnet.training import samples
 from mscnet.training.recipe import Recipe, read_recipe
 from mscnet.training.weights import Weights
 
@@ -59,6 +62,9 @@ def finished(datasets, tmp_path_factory):
         patch.setattr(filters, "DRIVE_DIAMETER", 60)
         patch.setattr(timing, "LEAST_SECONDS", 1e-9)
         patch.setattr(experiments, "THRESHOLD_PHOTOGRAPHS", 1)
+        # Else reading the same photographs for every cell takes nearly half of the time.
+        for module in (experiments, samples):
+            patch.setattr(module, "read_case", cache(read_case))
         assert grid.reproduce(datasets, run, TOY, CPU) == []
     assert len(set(exported)) == 9
     return run
